@@ -1,0 +1,20 @@
+# Every outside library, found the standard way: point CMAKE_PREFIX_PATH at a site's own builds.
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS program_options)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(HDF5 1.10.2 REQUIRED COMPONENTS C)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(htslib REQUIRED IMPORTED_TARGET htslib)
+
+find_library(BIGWIG_LIBRARY BigWig REQUIRED)
+find_path(BIGWIG_INCLUDE_DIR bigWig.h PATH_SUFFIXES libBigWig REQUIRED)
+add_library(BigWig::BigWig UNKNOWN IMPORTED)
+set_target_properties(BigWig::BigWig PROPERTIES
+  IMPORTED_LOCATION ${BIGWIG_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${BIGWIG_INCLUDE_DIR})

@@ -1,0 +1,9 @@
+locusfit_library(
+  SOURCES command_line.cpp
+  PUBLIC locusfit_core Boost::program_options nlohmann_json::nlohmann_json
+  PRIVATE locusfit_comm)
+
+add_executable(locusfit main.cpp)
+target_link_libraries(locusfit PRIVATE locusfit_cli locusfit_comm)
+target_compile_definitions(locusfit PRIVATE LOCUSFIT_VERSION="${PROJECT_VERSION}")
+install(TARGETS locusfit)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace locusfit {
+
+/// The words after the subcommand's name.
+using Arguments = std::vector<std::string>;
+
+void simulate_command(const Arguments& arguments);
+void prepare_command(const Arguments& arguments);
+void inspect_command(const Arguments& arguments);
+
+void train_command(const Arguments& arguments);
+void bench_command(const Arguments& arguments);
+void evaluate_command(const Arguments& arguments);
+void predict_command(const Arguments& arguments);
+void export_command(const Arguments& arguments);
+
+}  // namespace locusfit

@@ -1,0 +1,77 @@
+#include <cstdio>
+#include <exception>
+#include <iostream>
+#include <new>
+#include <string_view>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "comm/world.hpp"
+#include "core/error.hpp"
+#include "core/log.hpp"
+
+namespace locusfit {
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  void (*run)(const Arguments&);
+};
+
+const std::vector<Command> commands = {};
+
+void print_overview(std::FILE* stream) {
+  fmt::print(stream, "Usage: locusfit COMMAND [OPTIONS]\n\n");
+  fmt::print(stream, "Trains networks that find functional elements in a genome.\n\n");
+  for (const Command& command : commands) {
+    fmt::print(stream, "  {:<10}{}\n", command.name, command.summary);
+  }
+  fmt::print(stream, "\n`locusfit COMMAND --help` shows its options and an example.\n");
+}
+
+void dispatch(const Arguments& words) {
+  if (words.empty()) {
+    print_overview(stderr);
+    throw UsageError("no command given", "choose one from the list");
+  }
+  if (words[0] == "--help" || words[0] == "-h") return print_overview(stdout);
+  if (words[0] == "--version") return fmt::print("locusfit {}\n", LOCUSFIT_VERSION);
+  for (const Command& command : commands) {
+    if (words[0] == command.name) return command.run({words.begin() + 1, words.end()});
+  }
+  throw UsageError("unknown command '" + words[0] + "'", "see `locusfit --help`");
+}
+
+int fail(int status, const char* message) {
+  std::fprintf(stderr, "locusfit: %s\n", message);
+  World::shut_down(status, /*all_ranks_agree=*/false);
+  return status;
+}
+
+}  // namespace
+}  // namespace locusfit
+
+int main(int argc, char** argv) {
+  using namespace locusfit;
+  int status = 0;
+  try {
+    dispatch({argv + 1, argv + argc});
+    if (!std::cout.flush() || std::fflush(stdout) != 0) {
+      throw Error("cannot write to standard output", "check the free space");
+    }
+  } catch (const SharedFailure& error) {
+    log_line(std::string("locusfit: ") + error.what());
+    status = 1;
+  } catch (const UsageError& error) {
+    return fail(2, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(1, "out of memory; ask for more, or use fewer threads or a smaller batch");
+  } catch (const std::exception& error) {
+    return fail(1, error.what());
+  }
+  World::shut_down(status, /*all_ranks_agree=*/true);
+  return status;
+}

@@ -1,0 +1,152 @@
+#include "comm/world.hpp"
+
+#include <mpi.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <climits>
+#include <csignal>
+#include <cstdlib>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+
+namespace locusfit {
+namespace {
+
+bool mpi_started = false;
+
+int environment_number(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? 0 : static_cast<int>(std::strtol(text, nullptr, 10));
+}
+
+/// How many ranks the launcher says it started. Under mpirun, Slurm's count is that of mpirun's
+/// own daemons, so it comes last.
+int launched_ranks() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const int ranks = environment_number(name); ranks > 0) return ranks;
+  }
+  return std::getenv("PMIX_RANK") == nullptr ? 1 : 0;  // 0: only MPI can tell.
+}
+
+/// Each CPU counts for 1 / (the ranks of this node that may run on it).
+int fair_thread_count(MPI_Comm node) {
+  const std::vector<int> cpus = allowed_cpus();
+  int highest = cpus.back();
+  MPI_Allreduce(MPI_IN_PLACE, &highest, 1, MPI_INT, MPI_MAX, node);
+  std::vector<int> users(highest + 1);
+  for (const int cpu : cpus) users[cpu] = 1;
+  MPI_Allreduce(MPI_IN_PLACE, users.data(), highest + 1, MPI_INT, MPI_SUM, node);
+  double share = 1e-6;
+  for (const int cpu : cpus) share += 1.0 / users[cpu];
+  return std::max(1, static_cast<int>(share));
+}
+
+int mpi_count(std::size_t count) {
+  if (count > INT_MAX) {
+    throw Error("a message between ranks is larger than MPI allows", "run on one rank");
+  }
+  return static_cast<int>(count);
+}
+
+}  // namespace
+
+struct World::Mpi {
+  MPI_Comm ranks = MPI_COMM_WORLD;
+};
+
+World::World() : threads_(static_cast<int>(allowed_cpus().size())) {}
+
+World::World(std::unique_ptr<Mpi> mpi) : mpi_(std::move(mpi)) {
+  MPI_Comm_rank(mpi_->ranks, &rank_);
+  MPI_Comm_size(mpi_->ranks, &size_);
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(mpi_->ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  threads_ = fair_thread_count(node);
+  MPI_Comm_free(&node);
+}
+
+World::~World() = default;
+
+World& World::launched() {
+  static const std::unique_ptr<World> world = [] {
+    const int expected = launched_ranks();
+    if (expected == 1) return std::make_unique<World>();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // No rank outlives its launcher.
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    mpi_started = true;
+    std::unique_ptr<World> all(new World(std::make_unique<Mpi>()));
+    if (expected > 0 && all->size() != expected) {
+      throw Error(fmt::format("{} tasks were started, but MPI joined only {} of them", expected,
+                              all->size()),
+                  "start them with `srun --mpi=pmix` or with mpirun");
+    }
+    if (!all->is_root()) mute_log();
+    return all;
+  }();
+  return *world;
+}
+
+void World::shut_down(int exit_status, bool all_ranks_agree) {
+  if (!mpi_started) return;
+  if (all_ranks_agree) {
+    MPI_Finalize();
+  } else {
+    MPI_Abort(MPI_COMM_WORLD, exit_status);
+  }
+}
+
+void World::sum(std::span<float> values) const {
+  if (!mpi_) return;
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), mpi_count(values.size()), MPI_FLOAT, MPI_SUM,
+                mpi_->ranks);
+}
+
+void World::sum(std::span<double> values) const {
+  if (!mpi_) return;
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), mpi_count(values.size()), MPI_DOUBLE, MPI_SUM,
+                mpi_->ranks);
+}
+
+std::vector<std::string> World::gather_bytes(std::string_view mine) const {
+  if (!mpi_) return {std::string(mine)};
+  const int count = mpi_count(mine.size());
+  std::vector<int> counts(size_);
+  MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, mpi_->ranks);
+  std::string joined(mpi_count(std::accumulate(counts.begin(), counts.end(), std::size_t{0})), 0);
+  std::vector<int> offsets(size_);
+  std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), 0);
+  MPI_Allgatherv(mine.data(), count, MPI_BYTE, joined.data(), counts.data(), offsets.data(),
+                 MPI_BYTE, mpi_->ranks);
+  std::vector<std::string> parts(size_);
+  for (int rank = 0; rank < size_; ++rank) parts[rank] = joined.substr(offsets[rank], counts[rank]);
+  return parts;
+}
+
+std::string World::broadcast(std::string_view text) const {
+  return gather_bytes(is_root() ? text : "").front();
+}
+
+void World::together(const std::function<void()>& work) const {
+  if (!mpi_) return work();
+  std::string message;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    message = error.what();
+  }
+  for (const std::string& failure : gather_bytes(message)) {
+    if (!failure.empty()) throw SharedFailure(failure);
+  }
+}
+
+void World::on_root(const std::function<void()>& work) const {
+  together([&] {
+    if (is_root()) work();
+  });
+}
+
+}  // namespace locusfit

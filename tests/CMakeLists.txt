@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+
+# locusfit_test(FOLDER target...) builds tests/FOLDER/*.cpp into one program.
+function(locusfit_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_test ${sources})
+  set_target_properties(${folder}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_include_directories(${folder}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${folder}_test PRIVATE ${ARGN} GTest::gtest_main)
+  add_test(NAME ${folder} COMMAND ${folder}_test)
+endfunction()
+
+locusfit_test(core locusfit_core)
