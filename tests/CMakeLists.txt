@@ -11,3 +11,4 @@ function(locusfit_test folder)
 endfunction()
 
 locusfit_test(core locusfit_core)
+locusfit_test(store locusfit_store)

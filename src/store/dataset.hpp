@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,10 @@ inline constexpr std::array all_splits = {Split::Train, Split::Valid, Split::Tes
 std::string_view split_name(Split split);
 /// Throws a UsageError for any other name.
 Split parse_split(std::string_view name);
+
+/// The most that a data set may hold.
+inline constexpr int max_window = 1'000'000;  // Bases; also of a flank.
+inline constexpr int max_labels = 1'000;
 
 struct TrackInfo {
   std::string name;
@@ -40,10 +45,12 @@ struct Schema {
   std::vector<TrackInfo> tracks;
 
   [[nodiscard]] int stored_length() const { return window + 2 * flank; }
+
+  bool operator==(const Schema&) const = default;
 };
 
 /// Some windows of one split, in memory. Runs count from the start of the left flank and are
-/// clipped to the stored length.
+/// clipped to the stored length. A window's runs are sorted by channel, then by start.
 struct Shard {
   std::vector<std::string> names;         // "chr2R:100-1100", or the FASTA record's name.
   std::vector<std::int32_t> chromosomes;  // Index into Manifest::chromosomes; -1 if unplaced.
@@ -54,10 +61,16 @@ struct Shard {
   std::vector<Base> bases;                // [windows, stored_length]; empty without sequence.
   std::vector<std::uint8_t> labels;       // [windows, labels]: 1 if positive when unshifted.
   RunLists tracks;                        // Channel: the track. Value: raw, finite, not zero.
-  RunLists sites;                         // Channel: the label. Value: 1. Per-base data only.
+  RunLists sites;   // Channel: the label. Value: 1. Per-base data; never masked.
   RunLists masked;  // Bases that count in no loss or metric: blacklisted, or off the chromosome.
 
   [[nodiscard]] std::size_t size() const { return names.size(); }
+
+  /// The bases of one window with its flanks; empty without sequence.
+  [[nodiscard]] std::span<const Base> stored_bases(std::size_t window) const {
+    const std::size_t length = bases.size() / size();
+    return std::span(bases).subspan(window * length, length);
+  }
 };
 
 struct ShardInfo {
@@ -65,6 +78,7 @@ struct ShardInfo {
   std::int64_t samples = 0;
   std::int64_t positives = 0;  // Windows that are positive for at least one label.
   std::int64_t bytes = 0;      // In memory.
+  std::uint32_t checksum = 0;  // CRC-32 of the arrays.
 };
 
 struct SplitInfo {
@@ -81,7 +95,9 @@ struct Manifest {
   std::string id;  // A hash of the content: equal data has an equal id wherever it lies.
   Schema schema;
   std::vector<std::string> chromosomes;
+  std::vector<std::int64_t> chromosome_lengths;  // 0 where only FASTA names tell of one.
   std::array<SplitInfo, all_splits.size()> splits;
+  std::vector<std::string> notes;  // What `prepare` did, left out and noticed.
 
   [[nodiscard]] const SplitInfo& operator[](Split split) const {
     return splits[static_cast<std::size_t>(split)];
