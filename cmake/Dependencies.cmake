@@ -1,6 +1,9 @@
 # Every outside library, found the standard way: point CMAKE_PREFIX_PATH at a site's own builds.
 
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+
 find_package(Threads REQUIRED)
+find_package(LibTorch 2.10 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS program_options)

@@ -1,0 +1,57 @@
+#include "engine/fused/loss.hpp"
+
+#include "engine/logistic.hpp"
+
+namespace locusfit::fused {
+namespace {
+
+/// Calls `body(index of the logit, offset of its first channel)`.
+template <typename Body>
+void for_each_logit(const Plan& plan, int width, const Body& body) {
+  const Shape shape = plan.stages().back().output;
+  const int classes = channels_per_label(plan.spec().link);
+  std::size_t index = 0;
+  for (std::size_t row = 0; row < static_cast<std::size_t>(shape.steps) * width; row += width) {
+    for (int channel = 0; channel < shape.channels; channel += classes)
+      body(index++, row + channel);
+  }
+}
+
+float logit_of(Link link, const float* channels) {
+  if (link == Link::Sigmoid) return channels[0];
+  return link == Link::Softmax ? channels[1] - channels[0] : channels[1];
+}
+
+}  // namespace
+
+void read_logits(const Plan& plan, const float* output, int width, float* logits) {
+  for_each_logit(plan, width, [&](std::size_t index, std::size_t at) {
+    logits[index] = logit_of(plan.spec().link, output + at);
+  });
+}
+
+double differentiate_loss(const Plan& plan, const Batch& batch, std::size_t sample,
+                          const float* output, int width, float* d_output) {
+  const Link link = plan.spec().link;
+  const float* const targets = &batch.targets[sample * plan.logits_per_sample()];
+  const float* const weights = &batch.weights[sample * plan.outputs()];
+  const auto labels = static_cast<unsigned>(plan.spec().labels);
+  double loss = 0;
+  for_each_logit(plan, width, [&](unsigned index, std::size_t at) {
+    const float weight = weights[labels == 1 ? index : index / labels];
+    const auto slope = [&](float logit, float target) {
+      loss += weight * cross_entropy(logit, target);
+      return weight * (probability(logit) - target);
+    };
+    const float positive = slope(logit_of(link, output + at), targets[index]);
+    if (link == Link::Sigmoid) {
+      d_output[at] = positive;
+    } else {
+      d_output[at] = link == Link::Softmax ? -positive : slope(output[at], 1 - targets[index]);
+      d_output[at + 1] = positive;
+    }
+  });
+  return loss;
+}
+
+}  // namespace locusfit::fused

@@ -1,0 +1,226 @@
+#include "engine/network.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/flush_denormals.hpp"
+#include "engine/fused/loss.hpp"
+#include "engine/fused/operator.hpp"
+#include "kernels/dropout.hpp"
+
+namespace locusfit {
+namespace fused {
+namespace {
+
+/// A stage's operator, its activation, and the layout of its output: [padding + steps + padding,
+/// width] for each sample, with the zero padding that the next stage asks for.
+struct Node {
+  std::unique_ptr<Operator> op;
+  std::vector<std::int32_t> channels;  // Each column's channel.
+  kernels::Pooling pooling{};
+  Stride margin = 0;
+
+  [[nodiscard]] Stride raw_size() const { return Stride{pooling.steps} * pooling.width; }
+  [[nodiscard]] Stride size() const { return Stride{pooling.pooled_steps} * pooling.width; }
+  [[nodiscard]] Stride stride() const { return size() + 2 * margin; }
+};
+
+/// One thread's activations for one group of samples.
+struct Tape {
+  Worker worker;
+  std::vector<Buffer<float>> outputs;
+  std::vector<Buffer<std::int16_t>> routes;
+  Buffer<float> raw, d_output, d_input;
+};
+
+/// Each thread takes its share of the batch through all stages, a few samples at a time, and adds
+/// to a gradient of its own. The threads meet once a step.
+class FusedNetwork final : public Network {
+ public:
+  FusedNetwork(const Plan& plan, Precision precision, const kernels::KernelSet& kernels,
+               ThreadPool& pool)
+      : plan_(plan), pool_(pool), context_{kernels, precision, pool.size()}, tapes_(pool.size()) {
+    for (const Stage& stage : plan.stages()) add_node(stage);
+    context_.weights.allocate();
+    for (int thread = 0; thread < pool.size(); ++thread) {
+      tapes_[thread].worker.thread = thread;
+      tapes_[thread].outputs.resize(nodes_.size());
+      tapes_[thread].routes.resize(nodes_.size());
+    }
+  }
+
+  void use(std::span<const float> parameters) override {
+    pool_.run([&](int thread) { context_.weights.pack(parameters, part(thread)); });
+    pool_.run([&](int thread) {
+      for (const Node& node : nodes_) node.op->prepare(part(thread));
+    });
+  }
+
+  void predict(const Batch& batch, std::span<float> logits) override {
+    const Node& last = nodes_.back();
+    pool_.run([&](int thread) {
+      const FlushDenormals guard;
+      Tape& tape = tapes_[thread];
+      tape.worker.training = false;
+      for_each_group(batch, thread, [&](Range group) {
+        forward(tape, batch, group);
+        for (std::size_t i = 0; i < group.size(); ++i) {
+          read_logits(plan_, tape.outputs.back().data() + i * last.stride(), last.pooling.width,
+                      &logits[(group.begin + i) * plan_.logits_per_sample()]);
+        }
+      });
+    });
+  }
+
+  double differentiate(const Batch& batch, std::span<float> gradient) override {
+    std::vector<double> losses(batch.size);
+    std::vector<float*> gradients(tapes_.size());
+    pool_.run([&](int thread) {
+      if (part(thread).of(batch.size).size() == 0) return;
+      const FlushDenormals guard;
+      Tape& tape = tapes_[thread];
+      tape.worker.training = true;
+      gradients[thread] = tape.worker.gradient.hold(context_.weights.size());
+      for_each_group(batch, thread, [&](Range group) {
+        forward(tape, batch, group);
+        start_backward(tape, batch, group, losses);
+        backward(tape, batch, group);
+      });
+      for (const Node& node : nodes_) node.op->finish_gradient(tape.worker);
+    });
+    std::erase(gradients, nullptr);
+    pool_.run([&](int thread) { context_.weights.collect(gradients, gradient, part(thread)); });
+    return std::accumulate(losses.begin(), losses.end(), 0.0);
+  }
+
+ private:
+  void add_node(const Stage& stage) {
+    Node node;
+    if (nodes_.empty()) {
+      node.op = make_input_conv(context_, stage);
+    } else {
+      const RowLayout& input = nodes_.back().op->layout();
+      node.op = (stage.is_lstm() ? make_bilstm : make_conv)(context_, stage, input);
+      nodes_.back().margin = Stride{stage.taps.padding} * input.width();
+    }
+    const RowLayout& layout = node.op->layout();
+    node.channels.resize(layout.width());
+    for (const auto& section : layout.sections()) {
+      std::iota(&node.channels[section.column], &node.channels[section.column] + section.count,
+                section.channel);
+    }
+    const Activation& activation = stage.activation;
+    node.pooling = {.steps = stage.raw.steps,
+                    .pooled_steps = stage.output.steps,
+                    .width = layout.width(),
+                    .size = activation.pool,
+                    .stride = activation.pool_stride,
+                    .relu = activation.relu,
+                    .dropout = activation.dropout,
+                    .channels = layout.channels(),
+                    .channel = node.channels.data()};
+    // A dense layer too large for L2 is read once a group, so the group must be worth the trip.
+    const bool large_dense =
+        stage.raw.steps == 1 && stage.weight.size > 100'000 && !stage.is_lstm();
+    group_size_ =
+        std::max<std::size_t>(group_size_, context_.kernels.tile_rows * (large_dense ? 5 : 1));
+    nodes_.push_back(std::move(node));
+  }
+
+  [[nodiscard]] Part part(int thread) const { return {thread, pool_.size()}; }
+
+  template <typename Body>
+  void for_each_group(const Batch& batch, int thread, const Body& body) const {
+    const Range mine = part(thread).of(batch.size);
+    const std::size_t groups = (mine.size() + group_size_ - 1) / group_size_;
+    for (std::size_t index = groups;
+         index-- > 0;) {  // The last is the largest, and sizes the tape.
+      const Range group = share_of(mine.size(), index, groups);
+      body(Range{mine.begin + group.begin, mine.begin + group.end});
+    }
+  }
+
+  /// Calls `body(samples, index within the group)` for the whole group or for each of its samples.
+  template <typename Body>
+  void for_each_span(const Tape& tape, const Batch& batch, Range group, std::size_t stage,
+                     const Body& body) const {
+    const int count = nodes_[stage].op->spans_samples() ? static_cast<int>(group.size()) : 1;
+    const Stride stride = stage == 0 ? 0 : nodes_[stage - 1].stride();
+    for (std::size_t i = 0; i < group.size(); i += count) {
+      const float* const input = stage == 0 ? nullptr : tape.outputs[stage - 1].data() + i * stride;
+      body(Samples{batch, group.begin + i, count, input, stride}, static_cast<Stride>(i));
+    }
+  }
+
+  void forward(Tape& tape, const Batch& batch, Range group) const {
+    const bool training = tape.worker.training;
+    for (std::size_t stage = 0; stage < nodes_.size(); ++stage) {
+      const Node& node = nodes_[stage];
+      float* const output = tape.outputs[stage].hold(group.size() * node.stride()) + node.margin;
+      std::int16_t* const routes =
+          training ? tape.routes[stage].hold(group.size() * node.size()) : nullptr;
+      for_each_span(tape, batch, group, stage, [&](const Samples& samples, Stride first) {
+        float* const raw = tape.raw.hold(samples.count * node.raw_size());
+        node.op->forward(tape.worker, samples, raw);
+        kernels::Pooling pooling = node.pooling;
+        for (Stride i = 0; i < samples.count; ++i) {
+          if (training) {
+            pooling.key =
+                kernels::stage_key(batch.dropout_keys[samples.first + i], static_cast<int>(stage));
+          }
+          context_.kernels.activate(pooling, raw + i * node.raw_size(),
+                                    output + (first + i) * node.stride(),
+                                    training ? routes + (first + i) * node.size() : nullptr);
+        }
+      });
+    }
+  }
+
+  void start_backward(Tape& tape, const Batch& batch, Range group, std::span<double> losses) const {
+    const Node& last = nodes_.back();
+    float* const d_output = tape.d_output.hold(group.size() * last.stride());
+    std::fill_n(d_output, group.size() * last.stride(), 0.0F);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      losses[group.begin + i] = differentiate_loss(
+          plan_, batch, group.begin + i, tape.outputs.back().data() + i * last.stride(),
+          last.pooling.width, d_output + i * last.stride());
+    }
+  }
+
+  void backward(Tape& tape, const Batch& batch, Range group) const {
+    for (std::size_t stage = nodes_.size(); stage-- > 0;) {
+      const Node& node = nodes_[stage];
+      const float* const d_output = tape.d_output.data() + node.margin;
+      for_each_span(tape, batch, group, stage, [&](const Samples& samples, Stride first) {
+        float* const d_raw = tape.raw.data();
+        for (Stride i = 0; i < samples.count; ++i) {
+          context_.kernels.activate_backward(node.pooling, d_output + (first + i) * node.stride(),
+                                             tape.routes[stage].data() + (first + i) * node.size(),
+                                             d_raw + i * node.raw_size());
+        }
+        float* const d_input =
+            tape.d_input.hold(group.size() * samples.stride) + first * samples.stride;
+        std::fill_n(d_input, samples.count * samples.stride, 0.0F);
+        node.op->backward(tape.worker, samples, d_raw, d_input);
+      });
+      std::swap(tape.d_output, tape.d_input);
+    }
+  }
+
+  const Plan& plan_;
+  ThreadPool& pool_;
+  Context context_;
+  std::vector<Node> nodes_;
+  std::vector<Tape> tapes_;  // One for each thread.
+  std::size_t group_size_ = 1;
+};
+
+}  // namespace
+}  // namespace fused
+
+std::unique_ptr<Network> make_fused_network(const Plan& plan, Precision precision,
+                                            const kernels::KernelSet& kernels, ThreadPool& pool) {
+  return std::make_unique<fused::FusedNetwork>(plan, precision, kernels, pool);
+}
+
+}  // namespace locusfit

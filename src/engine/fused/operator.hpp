@@ -1,0 +1,100 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <vector>
+
+#include "engine/fused/packed_weights.hpp"
+#include "engine/network.hpp"
+
+namespace locusfit::fused {
+
+using kernels::Stride;
+
+/// Where a row's channels lie: in sections that each start on a whole vector, with zeros between.
+class RowLayout {
+ public:
+  struct Section {
+    int channel, column, count;
+  };
+
+  RowLayout(std::initializer_list<int> counts, int lanes) {
+    for (const int count : counts) {
+      if (count > 0) sections_.push_back({channels_, width_, count});
+      channels_ += count;
+      width_ += round_up(count, lanes);
+    }
+  }
+
+  [[nodiscard]] const std::vector<Section>& sections() const { return sections_; }
+  [[nodiscard]] int channels() const { return channels_; }
+  [[nodiscard]] int width() const { return width_; }
+
+  /// Maps one row of parameters to one packed row of this layout.
+  void place(PackedWeights& weights, std::size_t parameter, std::size_t packed) const {
+    for (const Section& s : sections_)
+      weights.place(parameter + s.channel, packed + s.column, s.count);
+  }
+
+ private:
+  std::vector<Section> sections_;
+  int channels_ = 0;
+  int width_ = 0;
+};
+
+/// What all operators of a network share.
+struct Context {
+  const kernels::KernelSet& kernels;
+  Precision precision;
+  int threads;
+  PackedWeights weights;
+};
+
+/// One thread's private memory.
+struct Worker {
+  int thread = 0;
+  bool training = false;
+  Buffer<float> gradient;  // Laid out as the packed weights.
+  Buffer<float> rounded;   // An operand in bf16.
+  Buffer<kernels::Entry> entries;
+  Buffer<int> counts;
+};
+
+/// Consecutive samples of a batch, and their input to a stage.
+struct Samples {
+  const Batch& batch;
+  std::size_t first;
+  int count;
+  const float* input;  // [count, padding + steps + padding, input width]; null for the first stage.
+  Stride stride;       // From one sample to the next.
+};
+
+/// A stage's weights at work, up to its activation. `raw` is [samples, raw steps, layout width].
+class Operator {
+ public:
+  explicit Operator(RowLayout layout) : layout_(std::move(layout)) {}
+  virtual ~Operator() = default;
+
+  [[nodiscard]] const RowLayout& layout() const { return layout_; }
+
+  /// Whether a product's rows are samples, so that it should see a whole group of them at once.
+  /// Other operators see one sample at a time, which then stays in L2 for its activation.
+  [[nodiscard]] virtual bool spans_samples() const = 0;
+
+  /// Derives the tables that `forward` reads from newly packed weights.
+  virtual void prepare(Part part) = 0;
+  virtual void forward(Worker& worker, const Samples& samples, float* raw) = 0;
+  /// Adds to the worker's gradient and to `d_input`, laid out as the input. May overwrite `d_raw`.
+  virtual void backward(Worker& worker, const Samples& samples, float* d_raw, float* d_input) = 0;
+  /// Moves gradients of derived tables into the worker's gradient, once a step.
+  virtual void finish_gradient(Worker& /*worker*/) {}
+
+ private:
+  RowLayout layout_;
+};
+
+std::unique_ptr<Operator> make_input_conv(Context& context, const Stage& stage);
+std::unique_ptr<Operator> make_conv(Context& context, const Stage& stage, const RowLayout& input);
+std::unique_ptr<Operator> make_bilstm(Context& context, const Stage& stage, const RowLayout& input);
+
+}  // namespace locusfit::fused

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/thread_pool.hpp"
+#include "engine/batch.hpp"
+#include "kernels/kernels.hpp"
+#include "model/plan.hpp"
+
+namespace locusfit {
+
+/// With Bf16, matrix products round their operands to bf16; parameters and sums stay fp32.
+enum class Precision { Fp32, Bf16 };
+
+/// A Plan's forward and backward passes. The plan and the pool must outlive it.
+class Network {
+ public:
+  virtual ~Network() = default;
+
+  /// The parameters must stay alive and unchanged until the next call.
+  virtual void use(std::span<const float> parameters) = 0;
+  /// Without dropout. `logits` is [batch.size, outputs, labels].
+  virtual void predict(const Batch& batch, std::span<float> logits) = 0;
+  /// Returns the batch's loss and overwrites `gradient` with its gradient.
+  virtual double differentiate(const Batch& batch, std::span<float> gradient) = 0;
+};
+
+std::unique_ptr<Network> make_fused_network(const Plan& plan, Precision precision,
+                                            const kernels::KernelSet& kernels, ThreadPool& pool);
+std::unique_ptr<Network> make_torch_network(const Plan& plan, Precision precision, int threads);
+
+}  // namespace locusfit

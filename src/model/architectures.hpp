@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/spec.hpp"
+
+namespace locusfit {
+
+/// The [model] section of a config. A list has one entry for each convolution; its last repeats.
+struct ModelSettings {
+  std::string architecture = "3layerCNN_LSTM";
+  std::vector<int> kernels = {64};
+  std::vector<int> kernel_length = {9};
+  std::vector<int> strides = {1};
+  int conv_layers = 2;  // Z-DNA architectures; a TAD architecture's name gives its own.
+  int pool = 5;
+  int pool_stride = 2;
+  int lstm_units = 40;
+  int lstm_layers = 1;
+  int dense_layers = 1;
+  int dense_units = 100;
+  int track_channels = 0;
+  double dropout = 0.3;
+};
+
+/// The 13 of the TAD paper, the 3 of the Z-DNA paper, and `zdna`.
+const std::vector<std::string>& architecture_names();
+
+ModelSpec build_model(const ModelSettings& settings, const InputShape& input, int labels);
+
+}  // namespace locusfit
