@@ -79,26 +79,27 @@ TEST_P(Equivalence, Fp32MatchesAutograd) {
 }
 
 /// Rounding moves some maxima and ReLU corners, so single gradient entries differ widely.
-void expect_close_in_bf16(const Outcome& got, const Outcome& want) {
+void expect_close_in_bf16(const Outcome& got, const Outcome& want, double gradient_error) {
   EXPECT_LT(relative_error(got.logits, want.logits), 0.03);
   EXPECT_NEAR(got.loss / want.loss, 1, 0.01);
-  EXPECT_LT(relative_error(got.gradient, want.gradient), 0.2);
+  EXPECT_LT(relative_error(got.gradient, want.gradient), gradient_error);
 }
 
 TEST_P(Equivalence, Bf16StaysCloseToAutograd) {
   for_each_case(2, [](const Plan&, const Outcome& want, const auto& fused) {
-    expect_close_in_bf16(fused(Precision::Bf16), want);
+    expect_close_in_bf16(fused(Precision::Bf16), want, 0.2);
   });
 }
 
-TEST_P(Equivalence, BothEnginesRunBf16) {
+/// LibTorch also stores its activations in bf16, which ties many maxima.
+TEST_P(Equivalence, TorchBf16StaysCloseToItsFp32) {
   RandomCase random(11);
   const Plan plan(random.model(GetParam()));
   const ModelState state = random.state(plan);
   const Batch batch = random.batch(plan, 8);
   expect_close_in_bf16(
-      run(plan, state, batch, {.precision = Precision::Bf16}),
-      run(plan, state, batch, {.kind = EngineKind::Torch, .precision = Precision::Bf16}));
+      run(plan, state, batch, {.kind = EngineKind::Torch, .precision = Precision::Bf16}),
+      run(plan, state, batch, {.kind = EngineKind::Torch}), 0.3);
 }
 
 INSTANTIATE_TEST_SUITE_P(Architectures, Equivalence, testing::ValuesIn(architecture_names()),
