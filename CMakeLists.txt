@@ -9,7 +9,7 @@ include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
 # In dependency order: a folder uses only folders above it.
-foreach(folder core model kernels store comm engine)
+foreach(folder core genome model kernels store comm engine)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(src/cli)

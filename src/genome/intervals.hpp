@@ -14,6 +14,18 @@ struct Interval {
   std::int64_t end = 0;
   float value = 1;
 
+  /// Whether `next` starts where this ends.
+  [[nodiscard]] bool meets(const Interval& next) const {
+    return chromosome == next.chromosome && end == next.start;
+  }
+
+  /// Grows over `next` if that meets it and has the same value, and says whether it did.
+  bool absorb(const Interval& next) {
+    if (!meets(next) || value != next.value) return false;
+    end = next.end;
+    return true;
+  }
+
   auto operator<=>(const Interval&) const = default;
 };
 

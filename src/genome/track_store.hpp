@@ -44,7 +44,7 @@ class TrackStore {
   };
 
  private:
-  std::vector<std::int64_t> first_bins_;  // Of each chromosome, and the end of the last.
+  std::vector<std::int64_t> first_bins_;             // Of each chromosome, and the end of the last.
   std::vector<std::unique_ptr<ScratchFile>> files_;  // Of each rank.
   std::vector<Segment> segments_;
   std::vector<bool> unscored_;  // Of each track.

@@ -1,0 +1,212 @@
+#include "genome/interval_file.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "genome/bigwig_reader.hpp"
+#include "genome/interval_format.hpp"
+#include "genome/table.hpp"
+
+namespace locusfit {
+namespace {
+
+using Visit = std::function<void(const Interval&)>;
+
+constexpr const char* other_assembly = "use the assembly that the file was made for";
+constexpr const char* bed_columns = "give a BED file: chromosome, start and end come first";
+
+int match(std::string_view name, const Chromosomes& chromosomes, IntervalReport& report) {
+  const int index = chromosomes.find(name);
+  if (index >= 0 && report.respelt.empty() && name != chromosomes.name(index)) {
+    report.respelt = fmt::format("{} as {}", name, chromosomes.name(index));
+  }
+  return index;
+}
+
+bool is_browser_line(const TableReader& row) {
+  return (row[0] == "track" || row[0] == "browser") && !row.is_numeric(1);
+}
+
+/// Reads past titles and a column header to the first interval, and returns the column of its
+/// chromosome: R and pandas put row numbers before it. Nothing if the file has no intervals.
+std::optional<std::size_t> find_first_row(TableReader& row, const Chromosomes& chromosomes) {
+  constexpr int most_titles = 20;
+  std::size_t first_column = 0;
+  std::size_t quoted_names = 0;  // How many the line above has, if it is one of R's headers.
+  std::optional<InputError> not_a_table;
+  for (int titles = 0; row.next();) {
+    if (is_browser_line(row)) continue;
+    // R's write.table names no column for the row numbers.
+    if (quoted_names > 0 && row.size() == quoted_names + 1) first_column = 1;
+    const bool has_start = row.is_numeric(first_column + 1);
+    const bool has_end = row.is_numeric(first_column + 2);
+    const bool is_known = chromosomes.find(row[first_column]) >= 0;
+    const std::size_t indent = row[0].empty() ? 1 : 0;
+    const bool counts_columns = row[indent] == "0" && row[indent + 1] == "1" && !is_known;
+    if (!counts_columns && (is_known ? has_start || has_end : has_start && has_end)) {
+      return first_column;
+    }
+    if (has_end && row.is_numeric(3) && chromosomes.find(row[1]) >= 0 && !counts_columns) return 1;
+
+    if (!not_a_table) {
+      not_a_table.emplace(row.lines().path(), row.lines().line_number(),
+                          excerpt(row.line()) + " is not an interval", bed_columns);
+    }
+    if (++titles > most_titles) break;
+    first_column = indent;
+    quoted_names = row.line().starts_with('"') && row.size() >= 3 ? row.size() : 0;
+    for (std::size_t column = 1; column < row.size(); ++column) {
+      const std::string name = lower_case(row[column]);
+      if (name != "start" && name != "chromstart") continue;
+      const std::string following = lower_case(row[column + 1]);
+      if (following.find("end") == std::string::npos && following != "stop") {
+        row.lines().fail("the column after 'start' is not 'end'", bed_columns);
+      }
+      first_column = column - 1;
+      not_a_table.reset();
+      break;
+    }
+  }
+  if (not_a_table) throw InputError(*not_a_table);
+  return std::nullopt;
+}
+
+IntervalReport scan_text(const fs::path& path, const Chromosomes& chromosomes, IntervalUse use,
+                         const Visit& visit) {
+  const IntervalFormat format = interval_format(path).value_or(IntervalFormat::Bed);
+  const bool is_signal = use == IntervalUse::Signal;
+  IntervalReport report{.unscored = is_signal && format == IntervalFormat::Bed};
+  TableReader row(path);
+  const std::optional<std::size_t> first = find_first_row(row, chromosomes);
+  if (!first) return report;
+  std::size_t value_column = *first + 4;
+  if (format == IntervalFormat::BedGraph) value_column = *first + 3;
+  if (format == IntervalFormat::Peaks) value_column = *first + 6;
+  bool has_values = false;
+
+  std::string name;
+  Interval interval;
+  do {
+    if (is_browser_line(row)) continue;
+    interval.start = row.coordinate(*first + 1, "start");
+    interval.end = row.coordinate(*first + 2, "end");
+    if (interval.end < interval.start) {
+      row.lines().fail(fmt::format("end {} is before start {}", interval.end, interval.start),
+                       "put the smaller coordinate first, on either strand");
+    }
+    if (is_signal) interval.value = row.value(value_column);
+    has_values = has_values || row.size() > value_column;
+    report.unscored = report.unscored && interval.value == 0;
+    if (row[*first].empty()) row.lines().fail("the row has no chromosome", bed_columns);
+    if (row[*first] != name) {
+      name = row[*first];
+      interval.chromosome = match(name, chromosomes, report);
+    }
+    if (interval.chromosome < 0) {
+      ++report.left_out[name];
+      continue;
+    }
+    if (const auto length = chromosomes.length(interval.chromosome);
+        length > 0 && interval.end > length) {
+      if (!is_signal || interval.start >= length) {
+        row.lines().fail(fmt::format("end {} is past the end of {} ({})", interval.end,
+                                     chromosomes.name(interval.chromosome), length),
+                         other_assembly);
+      }
+      interval.end = length;
+      ++report.clipped;
+    }
+    ++report.rows;
+    visit(interval);
+  } while (row.next());
+  if (is_signal && !has_values && format != IntervalFormat::Bed) {
+    throw InputError(path, fmt::format("has no values in column {}", value_column + 1),
+                     "give the file the extension of its format");
+  }
+  return report;
+}
+
+IntervalReport scan_bigwig(const fs::path& path, const Chromosomes& chromosomes, IntervalUse use,
+                           const Visit& visit) {
+  if (use != IntervalUse::Signal) throw InputError(path, "holds a signal, not places", bed_columns);
+  IntervalReport report;
+  BigWigReader file(path);
+  for (int own = 0; own < file.chromosomes().size(); ++own) {
+    const std::string& name = file.chromosomes().name(own);
+    const std::int64_t length = file.chromosomes().length(own);
+    int index = match(name, chromosomes, report);
+    if (index >= 0 && chromosomes.length(index) > 0 && chromosomes.length(index) != length) {
+      // Builds of one assembly, such as hg19 and GRCh37, differ in their mitochondria.
+      if (index != chromosomes.find("chrM")) {
+        throw InputError(path,
+                         fmt::format("has {} bases in {}, where the genome has {}", length, name,
+                                     chromosomes.length(index)),
+                         other_assembly);
+      }
+      index = -1;
+    }
+    std::int64_t rows = 0;
+    file.scan(own, [&](Interval interval) {
+      ++rows;
+      interval.chromosome = index;
+      if (index >= 0) visit(interval);
+    });
+    if (rows > 0) (index >= 0 ? report.rows : report.left_out[name]) += rows;
+  }
+  return report;
+}
+
+}  // namespace
+
+std::vector<std::string> IntervalReport::notes(const std::string& subject) const {
+  std::vector<std::string> sentences;
+  if (!respelt.empty()) {
+    sentences.push_back(fmt::format("{}: chromosome names were matched, {}", subject, respelt));
+  }
+  if (!left_out.empty()) {
+    std::vector<std::string> counts;
+    counts.reserve(left_out.size());
+    for (const auto& [name, count] : left_out) counts.push_back(fmt::format("{} {}", name, count));
+    sentences.push_back(fmt::format("{}: rows left out on chromosomes that the genome lacks: {}",
+                                    subject, list_some(counts, 30)));
+  }
+  if (clipped > 0) {
+    sentences.push_back(fmt::format("{}: {} rows clipped at a chromosome's end", subject, clipped));
+  }
+  return sentences;
+}
+
+void IntervalReport::require_match(const fs::path& path, const Chromosomes& chromosomes) const {
+  if (rows > 0 || left_out.empty()) return;
+  std::vector<std::string> names;
+  names.reserve(left_out.size());
+  for (const auto& entry : left_out) names.push_back(entry.first);
+  throw InputError(path,
+                   fmt::format("none of its chromosomes ({}) is in the genome ({})",
+                               list_some(names), list_some(chromosomes.names())),
+                   std::string(other_assembly) + ", or rename them");
+}
+
+IntervalReport scan_intervals(const fs::path& path, const Chromosomes& chromosomes, IntervalUse use,
+                              const Visit& visit) {
+  const bool is_bigwig = interval_format(path) == IntervalFormat::BigWig;
+  return (is_bigwig ? scan_bigwig : scan_text)(path, chromosomes, use, visit);
+}
+
+IntervalFile read_intervals(const fs::path& path, const Chromosomes& chromosomes, IntervalUse use) {
+  std::vector<Interval> intervals;
+  const IntervalReport report = scan_intervals(
+      path, chromosomes, use, [&](const Interval& interval) { intervals.push_back(interval); });
+  report.require_match(path, chromosomes);
+  if (report.unscored) {
+    for (Interval& interval : intervals) interval.value = 1;
+  }
+  std::ranges::sort(intervals);
+  intervals.erase(std::unique(intervals.begin(), intervals.end()), intervals.end());
+  return {std::move(intervals), report.notes(path)};
+}
+
+}  // namespace locusfit
