@@ -31,6 +31,7 @@ if(LibTorch_FOUND AND NOT TARGET LibTorch::cpu)
   add_library(LibTorch::cpu INTERFACE IMPORTED)
   target_include_directories(LibTorch::cpu INTERFACE ${LibTorch_INCLUDE_DIR})
   target_link_libraries(LibTorch::cpu INTERFACE ${LibTorch_CPU_LIBRARY} ${LibTorch_C10_LIBRARY})
+  target_compile_definitions(LibTorch::cpu INTERFACE AT_PER_OPERATOR_HEADERS) # Quicker to compile.
   # The wheel finds its own dependencies at run time; the linker need not.
   target_link_options(LibTorch::cpu INTERFACE LINKER:--allow-shlib-undefined)
 endif()

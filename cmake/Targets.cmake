@@ -41,3 +41,15 @@ function(locusfit_library)
   target_include_directories(locusfit_${folder} PUBLIC ${include_root})
   target_link_libraries(locusfit_${folder} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
+
+# locusfit_module(NAME SOURCES a.cpp ... LINK target...)
+#
+# Declares locusfit_<NAME>, a module that the program opens on demand (src/core/module.hpp).
+function(locusfit_module name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_library(locusfit_${name} MODULE ${ARG_SOURCES})
+  target_link_libraries(locusfit_${name} PRIVATE ${ARG_LINK})
+  set_target_properties(locusfit_${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  install(TARGETS locusfit_${name} LIBRARY DESTINATION lib)
+endfunction()

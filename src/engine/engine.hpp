@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,6 +18,7 @@ struct EngineOptions {
   Precision precision = Precision::Fp32;
   int threads = 1;
   const kernels::KernelSet* kernels = nullptr;  // Null for the default set.
+  std::optional<int> gpu;                       // A CUDA device's number; without one, the CPU.
 };
 
 struct AdamSettings {
@@ -39,37 +42,53 @@ struct ModelState {
   }
 };
 
+/// The other ranks that train the same model. Left empty, there are none.
+struct Peers {
+  /// Replaces the gradient by its sum over the ranks. On a GPU the gradient is device memory, and
+  /// the sum is only put on `stream`, a cudaStream_t.
+  std::function<void(std::span<float> gradient, void* stream)> sum;
+  /// Called over and over while the engine waits for its GPU, with the seconds waited so far.
+  /// Throws if the wait is in vain.
+  std::function<void(double seconds)> watch;
+};
+
+class Backend;
+
 /// Runs and optimises one model. Results are bitwise repeatable for equal options.
+///
+/// An engine is for one thread at a time, and shares nothing with other engines: several can train
+/// at once on one GPU. There, `step` and `update` return before their work is done, and the other
+/// functions wait for it.
 class Engine {
  public:
-  Engine(Plan plan, const EngineOptions& options, ModelState state);
+  Engine(Plan plan, const EngineOptions& options, ModelState state, Peers peers = {});
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
-  [[nodiscard]] const ModelState& state() const { return state_; }
+  /// As of this call: on a GPU it is a copy, which later steps do not change.
+  [[nodiscard]] const ModelState& state() const;
 
   /// Logits, [batch.size, outputs, labels].
   std::vector<float> predict(const Batch& batch);
 
-  /// Returns the batch's loss and leaves its gradient in `gradient()`, for the ranks to sum.
-  double differentiate(const Batch& batch);
-  [[nodiscard]] std::span<float> gradient() { return gradient_; }
+  /// Differentiates the batch's loss, sums the gradient over the peers, and updates.
+  void step(const Batch& batch, const AdamSettings& adam);
+  /// This rank's loss, summed over the steps since the last call.
+  double take_loss();
 
-  /// One step along `gradient()`.
+  /// The first part of a step, on this rank alone. Returns `take_loss()`.
+  double differentiate(const Batch& batch);
+  /// On a GPU this is a copy.
+  [[nodiscard]] std::span<float> gradient();
+  /// The last part of a step.
   void update(const AdamSettings& adam);
 
  private:
-  void use(const std::vector<float>& parameters);
-
   Plan plan_;
-  const kernels::KernelSet& kernels_;
-  ThreadPool pool_;
-  std::unique_ptr<Network> network_;
-  ModelState state_;
-  std::vector<float> gradient_;
-  const float* in_use_ = nullptr;  // What the network holds; null after an update.
+  std::int64_t steps_;
+  std::unique_ptr<Backend> backend_;
 };
 
 }  // namespace locusfit
