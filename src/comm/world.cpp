@@ -64,11 +64,14 @@ World::World(std::unique_ptr<Mpi> mpi) : mpi_(std::move(mpi)) {
   MPI_Comm_size(mpi_->ranks, &size_);
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(mpi_->ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &local_rank_);
   threads_ = fair_thread_count(node);
   MPI_Comm_free(&node);
 }
 
 World::~World() = default;
+
+int World::mpi_handle() const { return MPI_Comm_c2f(mpi_->ranks); }
 
 World& World::launched() {
   static const std::unique_ptr<World> world = [] {

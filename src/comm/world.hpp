@@ -36,6 +36,11 @@ class World {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
 
+  /// This rank's number among those on its node.
+  [[nodiscard]] int local_rank() const { return local_rank_; }
+  /// For MPI_Comm_f2c. Only if there are several ranks.
+  [[nodiscard]] int mpi_handle() const;
+
   /// This rank's share of `count` items.
   [[nodiscard]] Range share(std::size_t count) const { return share_of(count, rank_, size_); }
 
@@ -82,6 +87,7 @@ class World {
   std::unique_ptr<Mpi> mpi_;  // Null for a single rank.
   int rank_ = 0;
   int size_ = 1;
+  int local_rank_ = 0;
   int threads_ = 1;
 };
 
