@@ -13,6 +13,20 @@ namespace locusfit {
 /// With Bf16, matrix products round their operands to bf16; parameters and sums stay fp32.
 enum class Precision { Fp32, Bf16 };
 
+/// What follows a stage's weights, as the kernels of either device want it, for rows without
+/// padding.
+inline kernels::Pooling pooling_of(const Stage& stage) {
+  const Activation& activation = stage.activation;
+  return {.steps = stage.raw.steps,
+          .pooled_steps = stage.output.steps,
+          .width = stage.raw.channels,
+          .size = activation.pool,
+          .stride = activation.pool_stride,
+          .relu = activation.relu,
+          .dropout = activation.dropout,
+          .channels = stage.raw.channels};
+}
+
 /// A Plan's forward and backward passes. The plan and the pool must outlive it.
 class Network {
  public:

@@ -1,13 +1,15 @@
 #pragma once
 
+#include "kernels/host_device.hpp"
 #include "kernels/kernels.hpp"
 
 namespace locusfit::kernels::KERNEL_SET {
 
 /// Plain loops: the compiler vectorises them for each kernel set.
-inline void adam(const AdamUpdate& update, std::size_t count, const float* __restrict gradient,
-                 float* __restrict parameters, float* __restrict mean, float* __restrict variance,
-                 float* __restrict average) {
+LOCUSFIT_HOST_DEVICE inline void adam(const AdamUpdate& update, std::size_t count,
+                                      const float* __restrict gradient,
+                                      float* __restrict parameters, float* __restrict mean,
+                                      float* __restrict variance, float* __restrict average) {
   const AdamUpdate u = update;
   for (std::size_t i = 0; i < count; ++i) {
     const float g = gradient[i] * u.gradient_scale;

@@ -17,11 +17,6 @@ void for_each_logit(const Plan& plan, int width, const Body& body) {
   }
 }
 
-float logit_of(Link link, const float* channels) {
-  if (link == Link::Sigmoid) return channels[0];
-  return link == Link::Softmax ? channels[1] - channels[0] : channels[1];
-}
-
 }  // namespace
 
 void read_logits(const Plan& plan, const float* output, int width, float* logits) {
@@ -39,17 +34,7 @@ double differentiate_loss(const Plan& plan, const Batch& batch, std::size_t samp
   double loss = 0;
   for_each_logit(plan, width, [&](unsigned index, std::size_t at) {
     const float weight = weights[labels == 1 ? index : index / labels];
-    const auto slope = [&](float logit, float target) {
-      loss += weight * cross_entropy(logit, target);
-      return weight * (probability(logit) - target);
-    };
-    const float positive = slope(logit_of(link, output + at), targets[index]);
-    if (link == Link::Sigmoid) {
-      d_output[at] = positive;
-    } else {
-      d_output[at] = link == Link::Softmax ? -positive : slope(output[at], 1 - targets[index]);
-      d_output[at + 1] = positive;
-    }
+    loss += differentiate_label(link, output + at, targets[index], weight, d_output + at);
   });
   return loss;
 }

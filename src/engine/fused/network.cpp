@@ -109,16 +109,9 @@ class FusedNetwork final : public Network {
       std::iota(&node.channels[section.column], &node.channels[section.column] + section.count,
                 section.channel);
     }
-    const Activation& activation = stage.activation;
-    node.pooling = {.steps = stage.raw.steps,
-                    .pooled_steps = stage.output.steps,
-                    .width = layout.width(),
-                    .size = activation.pool,
-                    .stride = activation.pool_stride,
-                    .relu = activation.relu,
-                    .dropout = activation.dropout,
-                    .channels = layout.channels(),
-                    .channel = node.channels.data()};
+    node.pooling = pooling_of(stage);
+    node.pooling.width = layout.width();
+    node.pooling.channel = node.channels.data();
     // A dense layer too large for L2 is read once a group, so the group must be worth the trip.
     const bool large_dense =
         stage.raw.steps == 1 && stage.weight.size > 100'000 && !stage.is_lstm();
