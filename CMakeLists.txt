@@ -12,6 +12,7 @@ include(cmake/Dependencies.cmake)
 foreach(folder core genome model kernels store comm engine)
   add_subdirectory(src/${folder})
 endforeach()
+add_subdirectory(data_prep)
 add_subdirectory(src/cli)
 
 if(LOCUSFIT_TESTS)

@@ -21,7 +21,11 @@ struct Command {
   void (*run)(const Arguments&);
 };
 
-const std::vector<Command> commands = {};
+const std::vector<Command> commands = {
+    {"simulate", "write a genome, labels and tracks with planted signal", simulate_command},
+    {"prepare", "turn sequences, labels and tracks into a data set", prepare_command},
+    {"inspect", "summarise a data set and audit it for leaks", inspect_command},
+};
 
 void print_overview(std::FILE* stream) {
   fmt::print(stream, "Usage: locusfit COMMAND [OPTIONS]\n\n");

@@ -73,10 +73,6 @@ bool is_in_range(const Shard& shard, const Manifest& manifest) {
          holds(shard.masked, count, length, 1);
 }
 
-std::int64_t bases_within(const Run& run, int start, int end) {
-  return std::max(0, std::min(run.end, end) - std::max(run.start, start));
-}
-
 }  // namespace
 
 std::string shard_file_name(Split split, std::size_t index) {
@@ -137,20 +133,23 @@ Shard read_shard(const fs::path& folder, const Manifest& manifest, const ShardIn
   return shard;
 }
 
+int bases_in_window(const Schema& schema, const Run& run) {
+  const int end = schema.flank + schema.window;
+  return std::max(0, std::min(run.end, end) - std::max(run.start, schema.flank));
+}
+
 void count_labels(const Schema& schema, const Shard& shard, SplitInfo& split) {
   const std::size_t labels = schema.labels.size();
-  const int start = schema.flank;
-  const int end = start + schema.window;
   split.label_positives.resize(labels);
   split.label_bases.resize(labels);
   for (std::size_t window = 0; window < shard.size(); ++window) {
     split.scored_bases += schema.window;
-    for (const Run& run : shard.masked[window]) split.scored_bases -= bases_within(run, start, end);
+    for (const Run& run : shard.masked[window]) split.scored_bases -= bases_in_window(schema, run);
     for (std::size_t label = 0; label < labels; ++label) {
       split.label_positives[label] += shard.labels[window * labels + label];
     }
     for (const Run& site : shard.sites[window]) {
-      split.label_bases[site.channel] += bases_within(site, start, end);
+      split.label_bases[site.channel] += bases_in_window(schema, site);
     }
   }
 }

@@ -18,6 +18,9 @@ ShardInfo write_shard(const fs::path& path, const Schema& schema, const Shard& s
 /// Reads the shard that `info` describes and checks it against the manifest.
 Shard read_shard(const fs::path& folder, const Manifest& manifest, const ShardInfo& info);
 
+/// How many bases of a stored run lie in the unshifted window.
+int bases_in_window(const Schema& schema, const Run& run);
+
 /// Adds a shard's scored bases, and the positive windows and bases of each label, to `split`.
 void count_labels(const Schema& schema, const Shard& shard, SplitInfo& split);
 
