@@ -1,0 +1,4 @@
+locusfit_library(
+  SOURCES call_scorer.cpp compute.cpp evaluate.cpp predict_genome.cpp predict_sequences.cpp
+          scorer.cpp split_scores.cpp
+  PUBLIC locusfit_comm locusfit_data locusfit_genome locusfit_metrics)

@@ -1,0 +1,55 @@
+#include "infer/call_scorer.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+
+namespace locusfit {
+namespace {
+
+/// A chromosome that only FASTA names tell of ends with its last window.
+Chromosomes chromosomes_of(const Dataset& data) {
+  const Manifest& manifest = data.manifest();
+  std::vector<std::int64_t> lengths = manifest.chromosome_lengths;
+  if (std::ranges::count(lengths, 0) == 0) return {manifest.chromosomes, lengths};
+  for (const Split split : all_splits) {
+    for (std::size_t index = 0; index < manifest[split].shards.size(); ++index) {
+      const Shard shard = data.read(split, index);
+      for (std::size_t row = 0; row < shard.size(); ++row) {
+        if (shard.chromosomes[row] < 0) continue;
+        std::int64_t& length = lengths[shard.chromosomes[row]];
+        length = std::max(length, shard.starts[row] + manifest.schema.window);
+      }
+    }
+  }
+  return {manifest.chromosomes, lengths};
+}
+
+}  // namespace
+
+CallScorer::CallScorer(const fs::path& calls, const Dataset& data, ThreadPool& pool)
+    : schema_(data.schema()), calls_({{calls.filename(), calls}}, chromosomes_of(data), pool) {
+  for (const std::string& note : calls_.notes()) log_line(note);
+}
+
+std::vector<float> CallScorer::score(const Shard& shard, Range rows) {
+  const std::size_t labels = schema_.labels.size();
+  std::vector<float> scores(rows.size() * schema_.window * labels);
+  for (std::size_t row = rows.begin; row < rows.end; ++row) {
+    if (shard.chromosomes[row] < 0) {
+      throw Error("window '" + shard.names[row] + "' has no coordinates, so no call can be on it",
+                  "prepare the data from a genome, or name the FASTA records as chr1:0-1000");
+    }
+    std::vector<Run> runs;
+    calls_.append_runs(shard.chromosomes[row], shard.starts[row],
+                       shard.starts[row] + schema_.window, runs);
+    float* const window = &scores[(row - rows.begin) * schema_.window * labels];
+    for (const Run& run : runs) {
+      std::fill(window + run.start * labels, window + run.end * labels, run.value);
+    }
+  }
+  return scores;
+}
+
+}  // namespace locusfit

@@ -1,0 +1,236 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "engine/logistic.hpp"
+#include "genome/genome.hpp"
+#include "genome/interval_file.hpp"
+#include "genome/score_writer.hpp"
+#include "genome/text_file.hpp"
+#include "genome/track_store.hpp"
+#include "infer/predict.hpp"
+#include "infer/scorer.hpp"
+
+namespace locusfit {
+namespace {
+
+/// Chromosomes are cut into cells of `step` bases, each scored by the window that starts `margin`
+/// bases before it. The grid does not depend on the regions or the ranks, so neither do scores.
+struct Grid {
+  int step;
+  int margin;
+};
+
+/// How far from a base a model looks. An LSTM has no such bound, but forgets within this one.
+int reach(const Plan& plan) {
+  int bases = plan.total_stride();
+  for (int stride = 1; const Stage& stage : plan.stages()) {
+    if (stage.is_lstm()) return plan.input().length / 10 + bases;
+    bases += stage.taps.length / 2 * stride;
+    stride *= stage.taps.stride;
+  }
+  return bases;
+}
+
+/// A per-base model's cells leave out the bases that see a window's edge, and all windows start
+/// in step with its strides. The scores then show no seams.
+Grid grid_for(const Plan& plan, const Schema& schema, int step) {
+  const int window = schema.window;
+  if (plan.per_window()) {
+    if (step > window) {
+      throw UsageError(fmt::format("--step is longer than the model's window of {}", window),
+                       "lower it");
+    }
+    if (step == 0) step = schema.per_base ? window : std::max(window / 25, 1);
+    return {step, (window - step) / 2};
+  }
+  if (step > 0) throw UsageError("this model scores every base", "leave out --step");
+  const int stride = plan.total_stride();
+  const int margin = std::min(reach(plan) + stride - 1, window / 3) / stride * stride;
+  return {std::max((window - 2 * margin) / stride, 1) * stride, margin};
+}
+
+fs::path output_for(const fs::path& output, const Schema& schema, std::size_t label) {
+  if (schema.labels.size() == 1) return output;
+  const std::string stem = format_stem(output);
+  const std::string extensions = output.filename().string().substr(stem.size());
+  return output.parent_path() /
+         (stem + '.' + fs::path(schema.labels[label]).filename().string() + extensions);
+}
+
+std::vector<TrackFile> model_tracks(const Schema& schema, const std::vector<std::string>& sources) {
+  if (schema.tracks.empty() && !sources.empty()) {
+    throw UsageError("the model reads no tracks", "leave out --tracks");
+  }
+  if (schema.tracks.empty()) return {};
+  if (sources.empty()) {
+    throw UsageError(fmt::format("the model reads {} tracks", schema.tracks.size()),
+                     "name their folder, list or files with --tracks");
+  }
+  std::vector<std::string> names;
+  names.reserve(schema.tracks.size());
+  for (const TrackInfo& track : schema.tracks) names.push_back(track.name);
+  return select_tracks(find_tracks(sources), names);
+}
+
+/// The inputs of a scan, which each rank unpacks for itself.
+struct Inputs {
+  Inputs(const Schema& schema, const GenomeScan& scan, int threads)
+      : files(model_tracks(schema, scan.tracks)),
+        genome(scan.genome.empty() ? Genome(Chromosomes::read(scan.chrom_sizes))
+                                   : Genome::read(scan.genome)),
+        regions(read_regions(scan.regions, genome.chromosomes())),
+        pool(threads),
+        tracks(files, genome.chromosomes(), pool) {
+    for (const std::string& note : tracks.notes()) log_line(note);
+  }
+
+  static IntervalSet read_regions(const fs::path& path, const Chromosomes& chromosomes) {
+    IntervalFile file;
+    if (!path.empty()) file = read_intervals(path, chromosomes);
+    for (int i = 0; path.empty() && i < chromosomes.size(); ++i) {
+      file.intervals.push_back({i, 0, chromosomes.length(i)});
+    }
+    if (file.intervals.empty()) throw InputError(path, "has no regions", "give a BED file");
+    for (const std::string& note : file.notes) log_line(note);
+    return IntervalSet(std::move(file.intervals));
+  }
+
+  std::vector<TrackFile> files;
+  Genome genome;
+  IntervalSet regions;
+  ThreadPool pool;
+  TrackStore tracks;
+};
+
+class Scanner {
+ public:
+  Scanner(const Schema& schema, const Inputs& inputs, Grid grid, Scorer& scorer)
+      : schema_(schema), inputs_(inputs), grid_(grid), scorer_(scorer) {}
+
+  /// Calls `body(cells)` for all cells that touch a region, `count` at a time.
+  template <typename Body>
+  void for_each_round(std::size_t count, const Body& body) const {
+    std::vector<Interval> cells;
+    Interval last;
+    for (const Interval& region : inputs_.regions.intervals()) {
+      const std::int64_t done = last.chromosome == region.chromosome ? last.end : 0;
+      for (std::int64_t start = std::max(region.start / grid_.step * grid_.step, done);
+           start < region.end; start += grid_.step) {
+        last = cells.emplace_back(Interval{region.chromosome, start, start + grid_.step});
+        if (cells.size() == count) body(std::exchange(cells, {}));
+      }
+    }
+    if (!cells.empty()) body(cells);
+  }
+
+  /// Probabilities, [cells, values_per_cell, labels]; -1 for a cell that lies in a gap.
+  [[nodiscard]] std::vector<float> score(std::span<const Interval> cells) const {
+    const std::size_t labels = schema_.labels.size();
+    const std::size_t per_cell = values_per_cell() * labels;
+    Shard shard;
+    std::vector<std::size_t> scored;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (add_window(shard, cells[i])) scored.push_back(i);
+    }
+    const std::vector<float> logits = scorer_.score(shard, {0, shard.size()});
+    std::vector<float> scores(cells.size() * per_cell, -1);
+    for (std::size_t row = 0; row < scored.size(); ++row) {
+      const std::size_t first = row * scorer_.positions() + (per_base() ? grid_.margin : 0);
+      std::ranges::transform(std::span(logits).subspan(first * labels, per_cell),
+                             &scores[scored[row] * per_cell], probability);
+    }
+    return scores;
+  }
+
+  /// Calls `body(interval with its score)` for the parts of the cells that lie in a region.
+  template <typename Body>
+  void for_each_score(std::span<const Interval> cells, std::span<const float> scores,
+                      std::size_t label, const Body& body) const {
+    const std::size_t labels = schema_.labels.size();
+    const int width = per_base() ? 1 : grid_.step;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const Interval& cell = cells[i];
+      for (const Interval& region : inputs_.regions.overlapping(cell)) {
+        const std::int64_t end = std::min(region.end, cell.end);
+        for (std::int64_t at = std::max(region.start, cell.start); at < end; at += width) {
+          const std::size_t value = i * values_per_cell() + (per_base() ? at - cell.start : 0);
+          body(Interval{cell.chromosome, at, std::min(at + width, end),
+                        scores[value * labels + label]});
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] bool per_base() const { return scorer_.positions() > 1; }
+
+ private:
+  [[nodiscard]] std::size_t values_per_cell() const { return per_base() ? grid_.step : 1; }
+
+  bool add_window(Shard& shard, const Interval& cell) const {
+    const std::int64_t start = cell.start - grid_.margin;
+    if (schema_.has_sequence) {
+      const auto bases = inputs_.genome.fetch(cell.chromosome, start, start + schema_.window);
+      const auto own = std::span(bases).subspan(grid_.margin, grid_.step);
+      if (std::ranges::count(own, unknown_base) == grid_.step) return false;
+      shard.bases.insert(shard.bases.end(), bases.begin(), bases.end());
+    }
+    shard.names.emplace_back();
+    inputs_.tracks.append_runs(cell.chromosome, start, start + schema_.window, shard.tracks.runs);
+    shard.tracks.finish_window();
+    return true;
+  }
+
+  const Schema& schema_;
+  const Inputs& inputs_;
+  Grid grid_;
+  Scorer& scorer_;
+};
+
+}  // namespace
+
+void predict_genome(const SavedModel& model, const GenomeScan& scan, const ComputeSettings& compute,
+                    const World& world) {
+  Schema schema = model.schema;
+  schema.flank = 0;
+  if (schema.has_sequence && scan.genome.empty()) {
+    throw UsageError("the model reads sequence", "give --genome in place of --chrom-sizes");
+  }
+  score_format(scan.output);  // A wrong extension is refused before any long work.
+  const EngineOptions options = resolve(compute, world);
+  Engine engine(Plan(model.spec), options, {model.weights});
+  const Grid grid = grid_for(engine.plan(), schema, scan.step);
+  ModelScorer scorer(engine, model.schema, schema, model.both_strands);
+  std::unique_ptr<Inputs> inputs;
+  world.together([&] { inputs = std::make_unique<Inputs>(schema, scan, options.threads); });
+  const Scanner scanner(schema, *inputs, grid, scorer);
+
+  std::vector<std::unique_ptr<ScoreWriter>> writers;
+  world.on_root([&] {
+    for (const float logit : scanner.per_base() ? model.thresholds.base : model.thresholds.window) {
+      writers.push_back(ScoreWriter::create(output_for(scan.output, schema, writers.size()),
+                                            inputs->genome.chromosomes(), probability(logit)));
+    }
+  });
+  const std::size_t round = scorer.batch_size() * world.size();
+  std::int64_t windows = 0;
+  scanner.for_each_round(round, [&](const auto& cells) { windows += std::ssize(cells); });
+  ProgressBar progress("predicting", "windows", windows);
+  scanner.for_each_round(round, [&](std::span<const Interval> cells) {
+    const Range mine = world.share(cells.size());
+    const auto scores = world.gather(scanner.score(cells.subspan(mine.begin, mine.size())));
+    world.on_root([&] {
+      for (std::size_t label = 0; label < writers.size(); ++label) {
+        scanner.for_each_score(cells, scores, label, [&](const Interval& scored) {
+          if (scored.value >= scan.min_score) writers[label]->add(scored);
+        });
+      }
+    });
+    progress.advance(std::ssize(cells));
+  });
+  world.on_root([&] {
+    for (const auto& writer : writers) writer->publish();
+  });
+}
+
+}  // namespace locusfit
