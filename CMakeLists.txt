@@ -9,7 +9,7 @@ include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
 # In dependency order: a folder uses only folders above it.
-foreach(folder core genome model kernels store comm engine)
+foreach(folder core genome model kernels metrics store comm engine onnx data infer train)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(data_prep)

@@ -13,6 +13,8 @@ endfunction()
 locusfit_test(core locusfit_core)
 locusfit_test(store locusfit_store)
 locusfit_test(model locusfit_model)
+locusfit_test(metrics locusfit_metrics)
+locusfit_test(data locusfit_data)
 locusfit_test(engine locusfit_engine)
 add_dependencies(engine_test locusfit_torch)
 # AVX-512's vector width and tiling, in instructions that any CPU runs.

@@ -3,7 +3,9 @@ locusfit_library(
   PUBLIC locusfit_core Boost::program_options nlohmann_json::nlohmann_json
   PRIVATE locusfit_comm)
 
-add_executable(locusfit inspect.cpp main.cpp prepare.cpp simulate.cpp)
-target_link_libraries(locusfit PRIVATE locusfit_cli locusfit_comm locusfit_data_prep)
+add_executable(locusfit main.cpp model_options.cpp
+  inspect.cpp prepare.cpp simulate.cpp
+  bench.cpp evaluate.cpp export.cpp predict.cpp train.cpp)
+target_link_libraries(locusfit PRIVATE locusfit_cli locusfit_data_prep locusfit_onnx locusfit_train)
 target_compile_definitions(locusfit PRIVATE LOCUSFIT_VERSION="${PROJECT_VERSION}")
 install(TARGETS locusfit)

@@ -25,6 +25,11 @@ const std::vector<Command> commands = {
     {"simulate", "write a genome, labels and tracks with planted signal", simulate_command},
     {"prepare", "turn sequences, labels and tracks into a data set", prepare_command},
     {"inspect", "summarise a data set and audit it for leaks", inspect_command},
+    {"train", "train a model, or resume a run", train_command},
+    {"evaluate", "measure a model, or another tool's calls, on a split", evaluate_command},
+    {"predict", "score sequences or a genome", predict_command},
+    {"export", "write a model as ONNX", export_command},
+    {"bench", "time training or prediction", bench_command},
 };
 
 void print_overview(std::FILE* stream) {
@@ -69,6 +74,9 @@ int main(int argc, char** argv) {
   } catch (const SharedFailure& error) {
     log_line(std::string("locusfit: ") + error.what());
     status = 1;
+  } catch (const Interrupted& stop) {
+    log_line(std::string("locusfit: ") + stop.what());
+    status = 75;
   } catch (const UsageError& error) {
     return fail(2, error.what());
   } catch (const std::bad_alloc&) {

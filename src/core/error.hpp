@@ -27,4 +27,10 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// Work that a signal stopped after it was saved, thrown by every rank: exit status 75.
+class Interrupted : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 }  // namespace locusfit

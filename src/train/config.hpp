@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "data/loader.hpp"
+#include "infer/compute.hpp"
+#include "model/architectures.hpp"
+#include "train/settings.hpp"
+
+namespace locusfit {
+
+/// Everything that a config sets. `config_keys` describes the fields.
+struct RunConfig {
+  ModelSettings model;
+  std::string init = "torch";
+  Augmentation augment;
+  ComputeSettings compute;
+  AdamSettings adam;
+  int epochs = 150;
+  int patience = 5;
+  int batch = 50;
+  std::int64_t seed = 1;
+  std::string monitor = "loss";
+  std::string threshold = "half";
+  std::string start_from;
+  int memory_mb = 1024;
+  double checkpoint_seconds = 300;
+
+  /// What the training shards may take when cached, or one pool of them when streamed.
+  [[nodiscard]] std::int64_t shard_bytes() const { return std::int64_t{memory_mb} << 19; }
+};
+
+/// One field of a RunConfig, as text.
+struct ConfigKey {
+  std::string name;  // "section.key"
+  std::string help;
+  std::string expected;  // "a whole number from 1 to 100"
+  std::function<std::string()> get;
+  std::function<bool(const std::string&)> set;  // False if the text is not what is expected.
+};
+
+/// All keys in the order of their sections, bound to the fields of `config`.
+std::vector<ConfigKey> config_keys(RunConfig& config);
+
+/// The defaults, changed by `settings`. Refuses unknown keys and values out of range.
+RunConfig parse_config(const Settings& settings);
+
+/// Every key's value, in one spelling: equal configs give equal maps.
+std::map<std::string, std::string> config_values(RunConfig config);
+
+/// An INI file that sets every key.
+std::string config_to_ini(RunConfig config);
+
+}  // namespace locusfit

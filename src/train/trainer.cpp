@@ -1,0 +1,153 @@
+#include "train/trainer.hpp"
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "infer/split_scores.hpp"
+#include "train/stop_signals.hpp"
+
+namespace locusfit {
+namespace {
+
+/// Higher is better.
+double merit(const EpochRecord& epoch, const std::string& monitor) {
+  if (monitor == "loss") return -epoch.valid_loss;
+  return monitor == "auc" ? epoch.valid.auc : epoch.valid.average_precision;
+}
+
+Thresholds thresholds_at_half(const Schema& schema) {
+  const std::vector<float> zero(schema.labels.size());
+  return {zero, zero};
+}
+
+}  // namespace
+
+TrainingData TrainingData::open(const Dataset& data, std::int64_t cache_bytes) {
+  return {data.folder(), data.manifest().id, ShardSet(data, Split::Train, cache_bytes),
+          ShardSet(data, Split::Valid, cache_bytes / 4)};
+}
+
+/// Whatever can be refused is refused before the folder is touched.
+Trainer::Trainer(const RunConfig& config, const TrainingData& data, const fs::path& folder,
+                 const World& world)
+    : config_(config), data_(data), world_(world), folder_(folder) {
+  world.on_root([&] { folder_.require_fit(config, data.id); });
+  Checkpoint start;
+  world.together([&] { start = starting_point(); });
+  progress_ = std::move(start.progress);
+  best_ = std::move(start.best);
+  loop_ = std::make_unique<TrainingLoop>(config, Plan(best_.spec), std::move(start.state),
+                                         data.train, world);
+  world.on_root([&] {
+    folder_.begin(config, data.folder, data.id);
+    if (progress_.best_epoch == 0) return;
+    folder_.save_model(best_);
+    folder_.save_metrics(progress_);
+  });
+  announce();
+}
+
+Checkpoint Trainer::starting_point() const {
+  if (auto checkpoint = folder_.checkpoint()) return std::move(*checkpoint);
+  const Schema& schema = data_.train.schema();
+  const Plan plan = plan_model(config_, schema);
+  Checkpoint start{.state = initial_state(config_, plan, data_.train)};
+  start.best = {plan.spec(), schema, config_.augment.reverse_complement, thresholds_at_half(schema),
+                start.state.parameters};
+  return start;
+}
+
+void Trainer::announce() {
+  log_info("{} with {} parameters; {} windows an epoch, {} to validate; {}",
+           config_.model.architecture, best_.weights.size(), loop_->loader().samples_per_epoch(),
+           data_.valid.samples(), describe(loop_->options(), world_));
+  if (config_.augment.shift > data_.train.schema().flank) {
+    log_info("shifts stay within the data's flank of {} bases", data_.train.schema().flank);
+  }
+  if (progress_.finished_epochs() > 0 || progress_.step > 0) {
+    log_info("resuming after {} epochs and {} steps", progress_.finished_epochs(), progress_.step);
+  }
+}
+
+void Trainer::run() {
+  while (!is_finished()) {
+    train_epoch();
+    validate();
+    save_checkpoint();
+    world_.on_root([&] {
+      if (progress_.best_epoch == progress_.finished_epochs()) folder_.save_model(best_);
+      folder_.save_metrics(progress_);
+    });
+  }
+  world_.on_root([&] { folder_.mark_finished(progress_); });
+}
+
+bool Trainer::is_finished() const {
+  const int epochs = progress_.finished_epochs();
+  return epochs >= config_.epochs || epochs - progress_.best_epoch >= config_.patience;
+}
+
+void Trainer::train_epoch() {
+  const Loader& loader = loop_->loader();
+  const int epoch = progress_.finished_epochs();
+  ProgressBar bar(fmt::format("epoch {}", epoch + 1), "windows",
+                  static_cast<std::int64_t>(loader.samples_per_epoch()),
+                  static_cast<std::int64_t>(loader.samples_of(progress_.step).begin));
+  while (progress_.step < loader.steps_per_epoch()) {
+    const bool due = unrecorded_.seconds() >= config_.checkpoint_seconds;
+    const auto wishes = loop_->step(epoch, progress_.step, {stop_requested(), due});
+    bar.advance(std::ssize(loader.samples_of(progress_.step++)));
+    if (wishes.stop || wishes.save) {
+      collect_loss();
+      save_checkpoint();
+    }
+    if (wishes.stop) {
+      throw Interrupted(fmt::format("stopped in epoch {} after step {}; the same command resumes",
+                                    epoch + 1, progress_.step));
+    }
+  }
+  collect_loss();
+}
+
+void Trainer::collect_loss() {
+  progress_.loss_sum += loop_->replica().take_loss();
+  if (std::isfinite(progress_.loss_sum)) return;
+  throw SharedFailure(fmt::format(
+      "training diverged in epoch {}; lower train.learning_rate, or set train.clip_norm",
+      progress_.finished_epochs() + 1));
+}
+
+void Trainer::validate() {
+  Engine& engine = loop_->replica().engine();
+  ModelScorer scorer(engine, best_.schema, data_.valid.schema(), best_.both_strands);
+  const SplitScores scores = score_split(scorer, data_.valid, world_);
+  const Thresholds thresholds =
+      config_.threshold == "f1" ? best_thresholds(scores) : thresholds_at_half(best_.schema);
+  const EpochRecord record{
+      .train_loss = std::exchange(progress_.loss_sum, 0) /
+                    static_cast<double>(std::exchange(progress_.step, 0) * best_.spec.labels),
+      .valid_loss = mean_loss(scores.finest()),
+      .valid = measure(scores.finest(), thresholds.base),
+      .window_auc = measure(scores.windows, thresholds.window).auc,
+      .seconds = std::exchange(progress_.seconds, 0) + std::exchange(unrecorded_, {}).seconds()};
+
+  const bool better = progress_.best_epoch == 0 ||
+                      merit(record, config_.monitor) > merit(progress_.best(), config_.monitor);
+  progress_.epochs.push_back(record);
+  if (better) {
+    progress_.best_epoch = progress_.finished_epochs();
+    best_.thresholds = thresholds;
+    best_.weights = engine.state().weights();
+  }
+  log_info("epoch {:>3}  loss {:<9.4g} validation: loss {:<9.4g} auc {:.4f}  f1 {:.4f}  {:.1f}s{}",
+           progress_.finished_epochs(), record.train_loss, record.valid_loss, record.valid.auc,
+           record.valid.f1, record.seconds, better ? "  best" : "");
+}
+
+void Trainer::save_checkpoint() {
+  progress_.seconds += std::exchange(unrecorded_, {}).seconds();
+  world_.on_root(
+      [&] { folder_.save_checkpoint(progress_, loop_->replica().engine().state(), best_); });
+}
+
+}  // namespace locusfit
