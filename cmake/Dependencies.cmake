@@ -4,7 +4,19 @@ list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 
 find_package(Threads REQUIRED)
 find_package(LibTorch 2.10 REQUIRED)
-find_package(fmt REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
+
+if(LOCUSFIT_ENGINE_ONLY AND EXISTS ${LibTorch_INCLUDE_DIR}/fmt/format-inl.h)
+  add_library(fmt::fmt INTERFACE IMPORTED) # PyTorch carries its headers.
+  target_include_directories(fmt::fmt INTERFACE ${LibTorch_INCLUDE_DIR})
+  target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY)
+else()
+  find_package(fmt REQUIRED)
+endif()
+if(LOCUSFIT_ENGINE_ONLY)
+  return()
+endif()
+
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS program_options)
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -1,4 +1,9 @@
-find_package(GTest REQUIRED)
+set(LOCUSFIT_GTEST_SOURCE "" CACHE PATH "GoogleTest's source, for where it is not installed")
+if(LOCUSFIT_GTEST_SOURCE)
+  add_subdirectory(${LOCUSFIT_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 # locusfit_test(FOLDER target...) builds tests/FOLDER/*.cpp into one program.
 function(locusfit_test folder)
@@ -11,11 +16,16 @@ function(locusfit_test folder)
 endfunction()
 
 locusfit_test(core locusfit_core)
-locusfit_test(store locusfit_store)
 locusfit_test(model locusfit_model)
-locusfit_test(metrics locusfit_metrics)
-locusfit_test(data locusfit_data)
 locusfit_test(engine locusfit_engine)
 add_dependencies(engine_test locusfit_torch)
 # AVX-512's vector width and tiling, in instructions that any CPU runs.
 locusfit_kernel_set(engine_test wide 16)
+add_subdirectory(cuda)
+if(LOCUSFIT_ENGINE_ONLY)
+  return()
+endif()
+
+locusfit_test(store locusfit_store)
+locusfit_test(metrics locusfit_metrics)
+locusfit_test(data locusfit_data)
