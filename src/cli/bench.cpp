@@ -72,6 +72,7 @@ void bench_command(const Arguments& arguments) {
   print_json({{"samples_per_s", result.samples_per_s},
               {"range", {result.slowest, result.fastest}},
               {"flops_per_sample", result.flops_per_sample},
+              {"device", result.options.gpu ? "cuda" : "cpu"},
               {"engine", engine_name(result.options)},
               {"precision", precision_name(result.options)},
               {"ranks", world.size()},

@@ -17,5 +17,6 @@ void bench_command(const Arguments& arguments);
 void evaluate_command(const Arguments& arguments);
 void predict_command(const Arguments& arguments);
 void export_command(const Arguments& arguments);
+void doctor_command(const Arguments& arguments);
 
 }  // namespace locusfit

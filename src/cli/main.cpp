@@ -30,6 +30,7 @@ const std::vector<Command> commands = {
     {"predict", "score sequences or a genome", predict_command},
     {"export", "write a model as ONNX", export_command},
     {"bench", "time training or prediction", bench_command},
+    {"doctor", "show what this machine has, and test it", doctor_command},
 };
 
 void print_overview(std::FILE* stream) {

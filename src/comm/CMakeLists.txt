@@ -1,4 +1,4 @@
-locusfit_library(SOURCES gpu_ranks.cpp world.cpp PUBLIC locusfit_core PRIVATE MPI::MPI_CXX)
+locusfit_library(SOURCES gpu_ranks.cpp node.cpp world.cpp PUBLIC locusfit_core PRIVATE MPI::MPI_CXX)
 
 if(LOCUSFIT_HAS_NCCL)
   add_library(nccl_ranks OBJECT nccl_ranks.cpp roll_call.cpp) # The tests link it to another NCCL.

@@ -1,24 +1,16 @@
 #include "comm/gpu_ranks.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 
 #include <fmt/core.h>
 
+#include "comm/node.hpp"
 #include "core/error.hpp"
 #include "core/module.hpp"
 
 namespace locusfit {
 namespace {
-
-std::vector<std::string> host_names(const World& world) {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return world.gather_bytes(name.data());
-}
 
 double timeout_seconds() {
   const char* const text = std::getenv("LOCUSFIT_NCCL_TIMEOUT");
@@ -35,7 +27,7 @@ int choose_gpu(const World& world, const std::vector<std::string>& visible) {
   // A launcher either shows every rank all of the node's GPUs, or each rank its own.
   const int gpu = world.local_rank() % static_cast<int>(visible.size());
   const std::vector<std::string> chosen = world.gather_bytes(visible[gpu]);
-  const std::vector<std::string> hosts = host_names(world);
+  const std::vector<std::string> hosts = world.gather_bytes(host_name());
   world.together([&] {
     const auto first = std::ranges::find(chosen, visible[gpu]) - chosen.begin();
     if (first == world.rank()) return;
@@ -60,13 +52,7 @@ std::unique_ptr<GpuRanks> connect_gpus(const World& world, int gpu) {
     timeout = timeout_seconds();
     create = LOCUSFIT_MODULE_FUNCTION("nccl", locusfit_new_nccl_ranks);
   });
-  return std::unique_ptr<GpuRanks>(create(world, gpu, timeout, host_names(world)));
-}
-
-std::string nccl_version() {
-  if (!has_module("nccl")) return "";
-  const int code = LOCUSFIT_MODULE_FUNCTION("nccl", locusfit_nccl_version)();
-  return fmt::format("{}.{}.{}", code / 10'000, code / 100 % 100, code % 100);
+  return std::unique_ptr<GpuRanks>(create(world, gpu, timeout, world.gather_bytes(host_name())));
 }
 
 }  // namespace locusfit

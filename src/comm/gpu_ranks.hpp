@@ -22,6 +22,7 @@ class GpuRanks {
   virtual ~GpuRanks() = default;
 
   /// Puts on `stream`, a cudaStream_t, the replacement of device memory by its sum over the ranks.
+  /// Waits for the other ranks to do so too, but not for any GPU.
   virtual void sum(std::span<float> values, void* stream) = 0;
   /// Call this over and over while waiting for the stream, with the seconds waited so far.
   virtual void watch(double seconds) = 0;
@@ -29,9 +30,6 @@ class GpuRanks {
 
 /// Collective, among several ranks. The world must outlive the result.
 std::unique_ptr<GpuRanks> connect_gpus(const World& world, int gpu);
-
-/// Such as "2.28.9"; empty if this build has no NCCL.
-std::string nccl_version();
 
 /// What module "nccl" exports (see core/module.hpp).
 extern "C" {

@@ -63,6 +63,10 @@ class NcclRanks final : public GpuRanks {
     ++sums_;
     settle(ncclAllReduce(values.data(), values.data(), values.size(), ncclFloat, ncclSum,
                          communicator_, static_cast<cudaStream_t>(stream)));
+    // The hosts run ahead of their GPUs. Without this, they would wait for a missing rank in their
+    // next MPI call, where the time-out cannot reach them.
+    const Stopwatch clock;
+    roll_call_.meet([&] { poll(clock.seconds()); });
   }
 
   void watch(double seconds) override { poll(seconds); }

@@ -15,6 +15,12 @@ RollCall::~RollCall() {
   if (!held_ && std::uncaught_exceptions() == 0) MPI_Comm_free(&ranks_);  // That is collective.
 }
 
+void RollCall::meet(const std::function<void()>& meanwhile) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(ranks_, &request);
+  for (int met = 0; MPI_Test(&request, &met, MPI_STATUS_IGNORE), met == 0;) meanwhile();
+}
+
 bool RollCall::is_called() const {
   int waiting = 0;
   MPI_Iprobe(MPI_ANY_SOURCE, 0, ranks_, &waiting, MPI_STATUS_IGNORE);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -25,6 +26,9 @@ class RollCall {
   RollCall(const RollCall&) = delete;
   RollCall& operator=(const RollCall&) = delete;
   ~RollCall();
+
+  /// Returns once every rank has called this, and calls `meanwhile` over and over until then.
+  void meet(const std::function<void()>& meanwhile);
 
   /// Whether another rank has started it.
   [[nodiscard]] bool is_called() const;

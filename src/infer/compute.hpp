@@ -15,7 +15,10 @@ struct ComputeSettings {
   int threads = 0;                 // For each rank; 0 shares out the CPUs.
 };
 
-/// Settles every "auto". Collective.
+/// Why not every rank can use a GPU; empty if they all can. Collective.
+std::string gpu_obstacle(const World& world);
+
+/// Settles every "auto", and gives each rank its GPU. Collective.
 EngineOptions resolve(const ComputeSettings& settings, const World& world);
 
 /// "fused" or "torch".

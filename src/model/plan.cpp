@@ -30,7 +30,6 @@ Plan::Plan(ModelSpec spec) : spec_(std::move(spec)) {
   require(input().length > 0 && input().tracks >= 0 &&
           (input().has_sequence || input().tracks > 0));
   Shape shape{input().length, (input().has_sequence ? 4 : 0) + input().tracks};
-  double activations = 0;
   for (const Layer& layer : spec_.layers) {
     const Stage& stage = stages_.emplace_back(lower(layer, shape));
     shape = stage.output;
@@ -39,9 +38,9 @@ Plan::Plan(ModelSpec spec) : spec_(std::move(spec)) {
                               stages_.size()),
                   "use fewer layers, shorter kernels or a longer window");
     }
-    activations += stage.is_lstm() ? 12.0 * stage.width * stage.input.steps
-                                   : 1.0 * stage.raw.steps * stage.raw.channels;
-    if (activations > max_activations) refuse_size("activations a window", max_activations);
+    activations_ += stage.is_lstm() ? 12.0 * stage.width * stage.input.steps
+                                    : 1.0 * stage.raw.steps * stage.raw.channels;
+    if (activations_ > max_activations) refuse_size("activations a window", max_activations);
   }
   describe_outputs();
 }

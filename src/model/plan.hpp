@@ -71,6 +71,8 @@ class Plan {
   [[nodiscard]] std::size_t parameter_count() const { return parameter_count_; }
   /// Of one sample's forward pass, with the first layer counted as look-ups.
   [[nodiscard]] double multiply_adds() const { return multiply_adds_; }
+  /// Values that one sample's layers compute.
+  [[nodiscard]] std::size_t activations() const { return static_cast<std::size_t>(activations_); }
 
   [[nodiscard]] bool per_window() const { return spec_.resolution == Resolution::Window; }
   /// A sample has `outputs() * spec().labels` logits. Output i is centred on base i * stride.
@@ -96,6 +98,7 @@ class Plan {
   std::vector<Stage> stages_;
   std::size_t parameter_count_ = 0;
   double multiply_adds_ = 0;
+  double activations_ = 0;
   int outputs_ = 1;
   int output_stride_ = 1;
   int total_stride_ = 1;

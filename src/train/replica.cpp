@@ -1,22 +1,30 @@
 #include "train/replica.hpp"
 
+#include <functional>
 #include <utility>
 
+#include "comm/gpu_ranks.hpp"
+
 namespace locusfit {
+namespace {
+
+Peers peers_in(const World& world, std::optional<int> gpu) {
+  if (world.size() == 1) return {};
+  if (!gpu) return {.sum = [&world](std::span<float> gradient, void*) { world.sum(gradient); }};
+  const std::shared_ptr<GpuRanks> ranks = connect_gpus(world, *gpu);
+  return {std::bind_front(&GpuRanks::sum, ranks), std::bind_front(&GpuRanks::watch, ranks)};
+}
+
+}  // namespace
 
 Replica::Replica(const Plan& plan, const EngineOptions& options, ModelState state,
                  const World& world)
-    : engine_(plan, options, std::move(state)), world_(world) {}
-
-void Replica::step(const Batch& batch, const AdamSettings& adam) {
-  loss_ += engine_.differentiate(batch);
-  world_.sum(engine_.gradient());
-  engine_.update(adam);
-}
+    : engine_(plan, options, std::move(state), peers_in(world, options.gpu)), world_(world) {}
 
 double Replica::take_loss() {
-  world_.sum(std::span(&loss_, 1));
-  return std::exchange(loss_, 0);
+  double loss = engine_.take_loss();
+  world_.sum(std::span(&loss, 1));
+  return loss;
 }
 
 }  // namespace locusfit

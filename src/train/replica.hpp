@@ -8,12 +8,13 @@ namespace locusfit {
 /// One rank's copy of a model. All copies take the same steps, so they stay equal.
 class Replica {
  public:
+  /// Collective.
   Replica(const Plan& plan, const EngineOptions& options, ModelState state, const World& world);
 
   [[nodiscard]] Engine& engine() { return engine_; }
 
   /// One update from the ranks' batches together. Collective, even with an empty batch.
-  void step(const Batch& batch, const AdamSettings& adam);
+  void step(const Batch& batch, const AdamSettings& adam) { engine_.step(batch, adam); }
 
   /// The summed loss of the steps since the last call, over all ranks. Collective.
   double take_loss();
@@ -21,7 +22,6 @@ class Replica {
  private:
   Engine engine_;
   const World& world_;
-  double loss_ = 0;
 };
 
 }  // namespace locusfit

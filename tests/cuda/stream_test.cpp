@@ -64,6 +64,15 @@ TEST_F(Stream, RunningOutOfMemoryNamesTheSettingAndFreesEverything) {
   EXPECT_GT(make_engine().differentiate(random.batch(plan, 20)), 0);
 }
 
+TEST_F(Stream, PredictsInPiecesWhatDoesNotFitAtOnce) {
+  setenv("EMULATED_GPU_BYTES", "36000000", 1);
+  plan = Plan(build_model({.architecture = "1layerCNN", .kernels = {8}}, {50, true, 2}, 2));
+  const Batch batch = random.batch(plan, 2001);
+  EXPECT_LT(relative_error(make_engine().predict(batch),
+                           Engine(plan, {}, RandomCase(1).state(plan)).predict(batch)),
+            1e-5);
+}
+
 TEST_F(Stream, TooWideAnLstmIsSentToTheTorchEngine) {
   plan = Plan(build_model({.architecture = "1layerCNN_LSTM", .lstm_units = 257}, {20}, 1));
   EXPECT_THAT([&] { make_engine().predict(random.batch(plan, 1)); },

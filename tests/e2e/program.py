@@ -17,6 +17,11 @@ class Program:
         self.path = path
         self.environment = os.environ | MPI_SETTINGS
 
+    def with_environment(self, **settings):
+        other = Program(self.path)
+        other.environment = self.environment | {k: str(v) for k, v in settings.items()}
+        return other
+
     def command(self, *arguments, ranks=1):
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks]
         return [str(word) for word in [*(launcher if ranks > 1 else []), self.path, *arguments]]

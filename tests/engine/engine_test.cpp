@@ -29,6 +29,20 @@ TEST(Engine, AnEmptyBatchHasAZeroGradient) {
   }
 }
 
+TEST(Engine, TorchTakesManyTracksInSeveralTrips) {
+  RandomCase random(5);
+  const ModelSettings settings{
+      .architecture = "zdna-cnn", .kernel_length = {1}, .strides = {50}, .conv_layers = 1};
+  const Plan few(build_model(settings, {5000, false, 3}, 1));
+  const Plan plan(build_model(settings, {5000, false, 4000}, 1));  // Five windows to a trip.
+  const ModelState state = random.state(plan);
+  const Batch batch = random.batch(few, 7);
+  Engine torch(plan, {.kind = EngineKind::Torch}, state);
+  Engine fused(plan, {}, state);
+  EXPECT_NEAR(torch.differentiate(batch) / fused.differentiate(batch), 1, 1e-5);
+  EXPECT_LT(relative_error(torch.gradient(), fused.gradient()), 1e-4);
+}
+
 TEST(Engine, Bf16RoundsItsProducts) {
   RandomCase random(3);
   const Plan plan(random.model("3layerCNN"));

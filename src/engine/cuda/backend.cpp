@@ -1,5 +1,6 @@
 // What both engines share on a GPU: the state, the batches' way there, graphs, and waiting.
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <map>
@@ -80,6 +81,26 @@ bool graphs_wanted() {
   return setting == nullptr || std::string_view(setting) != "0";
 }
 
+/// Windows to predict at once: their activations take a small share of the current GPU's memory.
+std::size_t prediction_size(const Plan& plan) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  return std::max<std::size_t>(total / 64 / sizeof(float) / plan.activations(), 1);
+}
+
+Batch inputs_of(const Batch& batch, Range windows) {
+  const std::size_t length = batch.bases.size() / batch.size;
+  const Base* const bases = batch.bases.data();
+  Batch piece{windows.size(), {bases + windows.begin * length, bases + windows.end * length}};
+  for (std::size_t window = windows.begin; window < windows.end; ++window) {
+    const auto runs = batch.tracks[window];
+    piece.tracks.runs.insert(piece.tracks.runs.end(), runs.begin(), runs.end());
+    piece.tracks.finish_window();
+  }
+  return piece;
+}
+
 class GpuBackend final : public Backend {
  public:
   GpuBackend(const Plan& plan, const EngineOptions& options, int gpu, ModelState state, Peers peers)
@@ -127,11 +148,16 @@ class GpuBackend final : public Backend {
   }
 
   void predict(const Batch& batch, std::span<float> logits) override {
-    const PackedBatch packed = send(batch, predicting_);
     const float* const weights = (average_.size() > 0 ? average_ : parameters_).data();
-    launch(predicting_,
-           [this, packed, weights] { passes_->predict(packed, weights, logits_.data()); });
-    download(logits_.data(), logits);
+    const std::size_t pieces = (batch.size + most_predicted_ - 1) / most_predicted_;
+    for (std::size_t index = pieces; index-- > 0;) {  // The last is the largest.
+      const Range piece = share_of(batch.size, index, pieces);
+      const PackedBatch packed = send(inputs_of(batch, piece), predicting_);
+      launch(predicting_,
+             [this, packed, weights] { passes_->predict(packed, weights, logits_.data()); });
+      const std::size_t each = plan_.logits_per_sample();
+      download(logits_.data(), logits.subspan(piece.begin * each, piece.size() * each));
+    }
   }
 
   void differentiate(const Batch& batch) override {
@@ -262,6 +288,7 @@ class GpuBackend final : public Backend {
   bool use_graphs_ = graphs_wanted();
   Stream stream_;
   Event finished_ = make_event();
+  std::size_t most_predicted_ = prediction_size(plan_);
   ModelState state_;
   bool state_is_current_ = true;
   std::vector<float> gradient_copy_;

@@ -289,7 +289,7 @@ class TorchPasses final : public Passes {
     const Stage& first = plan_.stages().front();
     const std::size_t floats = static_cast<std::size_t>(first.input.steps) *
                                std::max(first.input.channels, first.raw.channels);
-    const std::size_t budget = device_.is_cpu() ? 100'000'000 : 500'000'000;
+    const std::size_t budget = device_.is_cpu() ? 100'000'000 : 250'000'000;
     const std::size_t size = std::max<std::size_t>(budget / floats, 1);
     const std::size_t windows = batch.size;
     for (std::size_t begin = 0; begin < windows; begin += size) {

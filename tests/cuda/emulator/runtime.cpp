@@ -174,6 +174,11 @@ cudaError_t cudaSetDevice(int device) {
   return std::cmp_less(device, visible_devices().size()) ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
+cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  *free = *total = device_bytes();
+  return cudaSuccess;
+}
+
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   return device_heap.allocate(memory, bytes, device_bytes());
 }

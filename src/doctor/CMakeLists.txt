@@ -1,0 +1,1 @@
+locusfit_library(SOURCES doctor.cpp PUBLIC locusfit_comm PRIVATE locusfit_train)
