@@ -1,6 +1,7 @@
 #include "data/encoder.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <unordered_map>
 
@@ -57,11 +58,14 @@ void Encoder::add_input(Batch& batch, const View& view) const {
     if (view.reversed) reverse_complement(std::span(batch.bases).last(window_));
   }
   const auto kept = static_cast<float>(1 - view.track_dropout);
+  const float power = plan_.spec().track_power;
   for_each_run(view.shard.tracks, view, [&](Run run) {
     const int channel = channels_[run.channel];
     if (channel < 0 || tracks_[channel].scale == 0) return;
     if (kept < 1 && view.dropped_tracks.at(channel).uniform() >= kept) return;
-    run.value *= tracks_[channel].scale / kept;
+    run.value *= tracks_[channel].scale;
+    if (power != 1) run.value = std::copysign(std::pow(std::abs(run.value), power), run.value);
+    run.value /= kept;
     run.channel = view.reversed ? tracks_[channel].mate : channel;
     batch.tracks.runs.push_back(run);
   });

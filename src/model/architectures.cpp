@@ -115,7 +115,8 @@ ModelSpec build_model(const ModelSettings& settings, const InputShape& input, in
     throw Error(fmt::format("unknown architecture '{}'", settings.architecture),
                 fmt::format("choose one of {}", fmt::join(architecture_names(), ", ")));
   }
-  ModelSpec model{.input = input, .labels = labels};
+  ModelSpec model{
+      .input = input, .labels = labels, .track_power = static_cast<float>(settings.track_power)};
   if (settings.architecture.starts_with("zdna")) {
     build_zdna(settings, model);
   } else {

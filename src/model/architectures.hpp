@@ -21,6 +21,7 @@ struct ModelSettings {
   int dense_layers = 1;
   int dense_units = 100;
   int track_channels = 0;
+  double track_power = 1;
   double dropout = 0.3;
 };
 

@@ -64,7 +64,8 @@ struct ModelSpec {
   int labels = 1;
   Link link = Link::Sigmoid;
   Resolution resolution = Resolution::Window;
-  int target_width = 1;  // Bases whose mean label is an output's target, unless per window.
+  int target_width = 1;   // Bases whose mean label is an output's target, unless per window.
+  float track_power = 1;  // A scaled track value's magnitude is raised to this power.
 
   bool operator==(const ModelSpec&) const = default;
 };

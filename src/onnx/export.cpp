@@ -100,7 +100,12 @@ class Exporter {
       mates.push_back(track.mate);
     }
     graph_.add_input("tracks", {plan_.input().length, tracks});
-    const std::string scaled = graph_.apply("Mul", {"tracks", graph_.constant(scales, {tracks})});
+    std::string scaled = graph_.apply("Mul", {"tracks", graph_.constant(scales, {tracks})});
+    if (const float& power = plan_.spec().track_power; power != 1) {
+      const std::string size =
+          graph_.apply("Pow", {graph_.apply("Abs", {scaled}), graph_.constant({&power, 1}, {})});
+      scaled = graph_.apply("Mul", {graph_.apply("Sign", {scaled}), size});
+    }
     const std::string weight =
         weights(stage.track_weight, {tracks, stage.track_taps.length, stage.track_width});
     const std::string x =

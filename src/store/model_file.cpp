@@ -24,7 +24,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Activation, pool, pool_stride, relu, dropout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, kind, width, length, stride, padding, activation,
                                    track_channels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputShape, length, has_sequence, tracks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSpec, input, layers, labels, link, resolution, target_width)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSpec, input, layers, labels, link, resolution, target_width,
+                                   track_power)
 // NOLINTEND
 
 namespace {

@@ -120,6 +120,8 @@ std::vector<ConfigKey> config_keys(RunConfig& config) {
       number("model.dense_units", model.dense_units, 1, 8192, "their units"),
       number("model.track_channels", model.track_channels, 0, 4096,
              "channels that tracks are projected to; 0 convolves tracks as the bases are"),
+      number("model.track_power", model.track_power, 0.01, 1,
+             "track values are raised to this power; below 1 it evens out peak heights"),
       number("model.dropout", model.dropout, 0, 0.99, "dropout rate"),
       choice("model.init", config.init, {"torch", "glorot", "he"},
              "initial weights: torch, glorot or he"),

@@ -1,6 +1,7 @@
 #include "train/fine_tune.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/error.hpp"
@@ -28,7 +29,9 @@ void adopt_tracks(const SavedModel& source, const Stage& from, const Schema& sch
     std::ranges::fill(weights, 0.0F);
     const auto found = known.find(schema.tracks[i].name);
     if (found == known.end() || schema.tracks[i].scale == 0) continue;
-    const float factor = source.schema.tracks[found->second].scale / schema.tracks[i].scale;
+    const float factor =
+        std::pow(source.schema.tracks[found->second].scale / schema.tracks[i].scale,
+                 source.spec.track_power);
     const float* const old = &source.weights[from.track_weight.offset + found->second * size];
     std::transform(old, old + size, weights.begin(), [&](float weight) { return weight * factor; });
     ++adopted;
@@ -50,6 +53,7 @@ void adopt_weights(const fs::path& run, const Plan& plan, const Schema& schema,
                      "use the [model] section of its config.ini, and inputs of the same kind");
   };
   if (source_plan.stages().size() != stages.size()) refuse("it has another number of layers");
+  if (source.spec.track_power != plan.spec().track_power) refuse("its track_power differs");
   for (std::size_t index = 0; index < stages.size(); ++index) {
     const Stage& from = source_plan.stages()[index];
     const Stage& to = stages[index];
