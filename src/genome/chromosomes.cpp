@@ -1,6 +1,7 @@
 #include "genome/chromosomes.hpp"
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "genome/table.hpp"
 
 namespace locusfit {
@@ -24,7 +25,11 @@ Chromosomes Chromosomes::read(const fs::path& path) {
   Chromosomes chromosomes;
   for (TableReader row(path); row.next();) {
     const bool is_heading = chromosomes.size() == 0 && !row.is_numeric(1);
-    if (is_heading && row.lines().line_number() < 20 && !row[0].starts_with('>')) continue;
+    if (is_heading && row.lines().line_number() < 10 && !row[0].starts_with('>')) {
+      log_info("{}: skipped {} as a heading", path.string(), excerpt(row.line()));
+      continue;
+    }
+    if (row[0].empty()) row.lines().fail("the row has no name", fix);
     const std::int64_t length = row.coordinate(1, "length");
     if (length == 0) row.lines().fail(excerpt(row[0]) + " has length 0", fix);
     if (!chromosomes.add(std::string(row[0]), length)) {

@@ -7,8 +7,7 @@
 
 #include "core/error.hpp"
 #include "genome/bigwig_reader.hpp"
-#include "genome/interval_format.hpp"
-#include "genome/table.hpp"
+#include "genome/interval_columns.hpp"
 
 namespace locusfit {
 namespace {
@@ -16,7 +15,6 @@ namespace {
 using Visit = std::function<void(const Interval&)>;
 
 constexpr const char* other_assembly = "use the assembly that the file was made for";
-constexpr const char* bed_columns = "give a BED file: chromosome, start and end come first";
 
 int match(std::string_view name, const Chromosomes& chromosomes, IntervalReport& report) {
   const int index = chromosomes.find(name);
@@ -26,83 +24,33 @@ int match(std::string_view name, const Chromosomes& chromosomes, IntervalReport&
   return index;
 }
 
-bool is_browser_line(const TableReader& row) {
-  return (row[0] == "track" || row[0] == "browser") && !row.is_numeric(1);
-}
-
-/// Reads past titles and a column header to the first interval, and returns the column of its
-/// chromosome: R and pandas put row numbers before it. Nothing if the file has no intervals.
-std::optional<std::size_t> find_first_row(TableReader& row, const Chromosomes& chromosomes) {
-  constexpr int most_titles = 20;
-  std::size_t first_column = 0;
-  std::size_t quoted_names = 0;  // How many the line above has, if it is one of R's headers.
-  std::optional<InputError> not_a_table;
-  for (int titles = 0; row.next();) {
-    if (is_browser_line(row)) continue;
-    // R's write.table names no column for the row numbers.
-    if (quoted_names > 0 && row.size() == quoted_names + 1) first_column = 1;
-    const bool has_start = row.is_numeric(first_column + 1);
-    const bool has_end = row.is_numeric(first_column + 2);
-    const bool is_known = chromosomes.find(row[first_column]) >= 0;
-    const std::size_t indent = row[0].empty() ? 1 : 0;
-    const bool counts_columns = row[indent] == "0" && row[indent + 1] == "1" && !is_known;
-    if (!counts_columns && (is_known ? has_start || has_end : has_start && has_end)) {
-      return first_column;
-    }
-    if (has_end && row.is_numeric(3) && chromosomes.find(row[1]) >= 0 && !counts_columns) return 1;
-
-    if (!not_a_table) {
-      not_a_table.emplace(row.lines().path(), row.lines().line_number(),
-                          excerpt(row.line()) + " is not an interval", bed_columns);
-    }
-    if (++titles > most_titles) break;
-    first_column = indent;
-    quoted_names = row.line().starts_with('"') && row.size() >= 3 ? row.size() : 0;
-    for (std::size_t column = 1; column < row.size(); ++column) {
-      const std::string name = lower_case(row[column]);
-      if (name != "start" && name != "chromstart") continue;
-      const std::string following = lower_case(row[column + 1]);
-      if (following.find("end") == std::string::npos && following != "stop") {
-        row.lines().fail("the column after 'start' is not 'end'", bed_columns);
-      }
-      first_column = column - 1;
-      not_a_table.reset();
-      break;
-    }
-  }
-  if (not_a_table) throw InputError(*not_a_table);
-  return std::nullopt;
-}
-
 IntervalReport scan_text(const fs::path& path, const Chromosomes& chromosomes, IntervalUse use,
                          const Visit& visit) {
   const IntervalFormat format = interval_format(path).value_or(IntervalFormat::Bed);
   const bool is_signal = use == IntervalUse::Signal;
   IntervalReport report{.unscored = is_signal && format == IntervalFormat::Bed};
   TableReader row(path);
-  const std::optional<std::size_t> first = find_first_row(row, chromosomes);
-  if (!first) return report;
-  std::size_t value_column = *first + 4;
-  if (format == IntervalFormat::BedGraph) value_column = *first + 3;
-  if (format == IntervalFormat::Peaks) value_column = *first + 6;
+  const std::optional<Columns> columns = find_first_interval(row, format, chromosomes);
+  if (!columns) return report;
   bool has_values = false;
 
   std::string name;
   Interval interval;
   do {
     if (is_browser_line(row)) continue;
-    interval.start = row.coordinate(*first + 1, "start");
-    interval.end = row.coordinate(*first + 2, "end");
+    interval.start = row.coordinate(columns->start, "start");
+    interval.end = row.coordinate(columns->end, "end");
     if (interval.end < interval.start) {
       row.lines().fail(fmt::format("end {} is before start {}", interval.end, interval.start),
                        "put the smaller coordinate first, on either strand");
     }
-    if (is_signal) interval.value = row.value(value_column);
-    has_values = has_values || row.size() > value_column;
+    if (is_signal) interval.value = row.value(columns->value);
+    has_values = has_values || row.size() > columns->value;
     report.unscored = report.unscored && interval.value == 0;
-    if (row[*first].empty()) row.lines().fail("the row has no chromosome", bed_columns);
-    if (row[*first] != name) {
-      name = row[*first];
+    if (row[columns->chromosome].empty())
+      row.lines().fail("the row has no chromosome", bed_columns);
+    if (row[columns->chromosome] != name) {
+      name = row[columns->chromosome];
       interval.chromosome = match(name, chromosomes, report);
     }
     if (interval.chromosome < 0) {
@@ -123,7 +71,7 @@ IntervalReport scan_text(const fs::path& path, const Chromosomes& chromosomes, I
     visit(interval);
   } while (row.next());
   if (is_signal && !has_values && format != IntervalFormat::Bed) {
-    throw InputError(path, fmt::format("has no values in column {}", value_column + 1),
+    throw InputError(path, fmt::format("has no values in column {}", columns->value + 1),
                      "give the file the extension of its format");
   }
   return report;

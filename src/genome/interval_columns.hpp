@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "genome/chromosomes.hpp"
+#include "genome/interval_format.hpp"
+#include "genome/table.hpp"
+
+namespace locusfit {
+
+inline constexpr const char* bed_columns = "give a BED file: chromosome, start and end come first";
+
+struct Columns {
+  std::size_t chromosome = 0;
+  std::size_t start = 1;
+  std::size_t end = 2;
+  std::size_t value = 0;
+};
+
+/// A `track` or `browser` line.
+bool is_browser_line(const TableReader& row);
+
+/// Moves `row` past titles and a column header to the first interval, and says which column holds
+/// what: a header may name them, and R and pandas put row numbers first. Returns nothing for a
+/// file without rows, and refuses one that has only lines of another kind.
+std::optional<Columns> find_first_interval(TableReader& row, IntervalFormat format,
+                                           const Chromosomes& chromosomes);
+
+}  // namespace locusfit
