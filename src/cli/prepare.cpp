@@ -111,7 +111,7 @@ void prepare_command(const Arguments& arguments) {
   if (line.given("folds") != line.given("fold")) line.reject("--folds and --fold go together");
   const bool draws = config.labels.empty() && config.negatives.empty();
   if (!draws && (line.given("negative-ratio") || line.given("no-gc-match"))) {
-    line.reject("no negatives are drawn with --negatives or --labels");
+    line.reject("--negative-ratio and --no-gc-match do not go with --negatives or --labels");
   }
   config.split.method = methods.at(method);
   config.match_gc = !line.given("no-gc-match");
