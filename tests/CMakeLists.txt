@@ -26,6 +26,8 @@ if(LOCUSFIT_ENGINE_ONLY)
   return()
 endif()
 
+locusfit_test(genome locusfit_genome GTest::gmock)
 locusfit_test(store locusfit_store)
+locusfit_test(data_prep locusfit_data_prep)
 locusfit_test(metrics locusfit_metrics)
 locusfit_test(data locusfit_data)

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from prepared import Desk
 from program import Program
 from study import Study
 
@@ -38,3 +39,8 @@ def on_gpus(request, locusfit):
     if listing.count("GPU ") < 2:
         pytest.skip("this machine does not have two GPUs")
     return locusfit
+
+
+@pytest.fixture
+def desk(locusfit, tmp_path):
+    return Desk(locusfit, tmp_path)
