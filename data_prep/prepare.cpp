@@ -26,7 +26,7 @@ void require_inputs(const PrepareConfig& config) {
   std::vector<std::string> paths = config.labels;
   paths.insert(paths.end(), {config.positives, config.negatives, config.domains, config.blacklist});
   for (const std::string& path : paths) {
-    if (!path.empty() && !fs::exists(path)) (void)LineReader(path);
+    if (!path.empty()) require_local(path);
   }
   require_vacant(config.output);
 }

@@ -73,7 +73,12 @@ std::optional<Columns> find_first_interval(TableReader& row, IntervalFormat form
       not_a_table.emplace(row.lines().path(), row.lines().line_number(),
                           excerpt(row.line()) + " is not an interval", bed_columns);
     }
-    if (!named) named = named_columns(row, format);
+    if (!named) {
+      named = named_columns(row, format);
+      // Cells before the coordinates may hold spaces.
+      if (named && std::max({named->chromosome, named->start, named->end}) > 2)
+        row.keep_separator();
+    }
     indented = row[0].empty();
     quoted_cells = row.line().starts_with('"') ? row.size() : 0;
     if (titles > most_titles) named.reset();

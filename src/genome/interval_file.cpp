@@ -82,6 +82,7 @@ IntervalReport scan_bigwig(const fs::path& path, const Chromosomes& chromosomes,
   if (use != IntervalUse::Signal) throw InputError(path, "holds a signal, not places", bed_columns);
   IntervalReport report;
   BigWigReader file(path);
+  bool any_matched = false;
   for (int own = 0; own < file.chromosomes().size(); ++own) {
     const std::string& name = file.chromosomes().name(own);
     const std::int64_t length = file.chromosomes().length(own);
@@ -96,14 +97,18 @@ IntervalReport scan_bigwig(const fs::path& path, const Chromosomes& chromosomes,
       }
       index = -1;
     }
-    std::int64_t rows = 0;
+    if (index < 0) {
+      report.left_out[name] = 0;
+      continue;
+    }
+    any_matched = true;
     file.scan(own, [&](Interval interval) {
-      ++rows;
+      ++report.rows;
       interval.chromosome = index;
-      if (index >= 0) visit(interval);
+      visit(interval);
     });
-    if (rows > 0) (index >= 0 ? report.rows : report.left_out[name]) += rows;
   }
+  if (any_matched && report.rows == 0) report.left_out.clear();  // It is empty, not misnamed.
   return report;
 }
 
@@ -117,7 +122,9 @@ std::vector<std::string> IntervalReport::notes(const std::string& subject) const
   if (!left_out.empty()) {
     std::vector<std::string> counts;
     counts.reserve(left_out.size());
-    for (const auto& [name, count] : left_out) counts.push_back(fmt::format("{} {}", name, count));
+    for (const auto& [name, count] : left_out) {
+      counts.push_back(count > 0 ? fmt::format("{} {}", name, count) : name);
+    }
     sentences.push_back(fmt::format("{}: rows left out on chromosomes that the genome lacks: {}",
                                     subject, list_some(counts, 30)));
   }

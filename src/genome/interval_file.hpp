@@ -22,9 +22,10 @@ enum class IntervalUse {
 
 /// What reading a file of intervals noticed.
 struct IntervalReport {
-  std::int64_t rows = 0;                         // Those on the genome's chromosomes.
-  std::map<std::string, std::int64_t> left_out;  // Rows on each chromosome that the genome lacks.
-  std::string respelt;                           // One example, such as "2L as chr2L"; or empty.
+  std::int64_t rows = 0;  // Those on the genome's chromosomes.
+  /// Rows on each chromosome that the genome lacks; 0 for a bigWig, whose rows there are not read.
+  std::map<std::string, std::int64_t> left_out;
+  std::string respelt;  // One example, such as "2L as chr2L"; or empty.
   std::int64_t clipped = 0;
   /// A BED file whose scores are absent or all zero: its values, given as 0, stand for 1.
   bool unscored = false;

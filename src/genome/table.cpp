@@ -78,7 +78,7 @@ bool TableReader::next() {
 }
 
 void TableReader::split() {
-  separator_ = separator_of(line_);
+  if (!keeps_separator_) separator_ = separator_of(line_);
   cells_.clear();
   const auto is_separator = [this](char letter) {
     return separator_ == ' ' ? is_blank(letter) : letter == separator_;

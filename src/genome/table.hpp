@@ -19,6 +19,9 @@ class TableReader {
   /// Moves to the next row. Returns false at the end of the file.
   bool next();
 
+  /// Splits all later rows as this one, instead of each by the look of its first cells.
+  void keep_separator() { keeps_separator_ = true; }
+
   [[nodiscard]] const LineReader& lines() const { return lines_; }
   [[nodiscard]] std::string_view line() const { return line_; }
   [[nodiscard]] std::size_t size() const { return cells_.size(); }
@@ -44,6 +47,7 @@ class TableReader {
   LineReader lines_;
   std::string_view line_;
   char separator_ = '\t';
+  bool keeps_separator_ = false;
   std::vector<std::string_view> cells_;
 };
 

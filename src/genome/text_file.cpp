@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <htslib/bgzf.h>
 #include <htslib/hts_log.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -29,6 +30,15 @@ BGZF* open_bgzf(int descriptor, const char* mode) {
   throw InputError(path, "is cut short or damaged", "copy, download or compress it again");
 }
 
+[[noreturn]] void throw_unreadable(const fs::path& path) {
+  const std::string cause = std::generic_category().message(errno);
+  const bool is_url = path.string().find("://") != std::string::npos;
+  throw InputError(path, cause,
+                   is_url ? "download it first: only local files are read" : "check the path");
+}
+
+bool is_bgzip(const BGZF& file) { return file.is_compressed && !file.is_gzip; }
+
 fs::path without_compression(const fs::path& path) {
   const std::string extension = lower_case(path.extension().string());
   return extension == ".gz" || extension == ".bgz" ? path.stem() : path.filename();
@@ -42,7 +52,7 @@ LineReader::LineReader(fs::path path)
     : path_(std::move(path)), file_(open_bgzf(open_local(path_), "r")) {
   if (!file_) throw_damaged(path_);
   // A bgzip file that is cut between two blocks lacks only its end marker.
-  if (file_->is_compressed && !file_->is_gzip && bgzf_check_EOF(file_.get()) <= 0) {
+  if (is_bgzip(*file_) && bgzf_check_EOF(file_.get()) <= 0) {
     throw_damaged(path_);
   }
   refill();
@@ -59,7 +69,8 @@ bool LineReader::refill() {
   const std::size_t kept = buffer_.size();
   buffer_.resize(kept + chunk);
   const ssize_t count = bgzf_read(file_.get(), &buffer_[kept], chunk);
-  if (count < 0) throw_damaged(path_);
+  // In a pipe, the end marker cannot be looked for in advance.
+  if (count < 0 || (count == 0 && is_bgzip(*file_) && !file_->last_block_eof)) throw_damaged(path_);
   buffer_.resize(kept + count);
   if (after_return_ || buffer_.find('\r', kept) != std::string::npos) {
     std::size_t end = kept;
@@ -113,15 +124,16 @@ void TextWriter::publish() {
   staged_.publish();
 }
 
+void require_local(const fs::path& path) {
+  if (access(path.c_str(), R_OK) != 0) throw_unreadable(path);
+  if (fs::is_directory(path)) throw InputError(path, "is a folder", "name a file");
+}
+
 int open_local(const fs::path& path) {
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) throw InputError(path, "is a folder", "name a file");
+  require_local(path);
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor >= 0) return descriptor;
-  const std::string cause = std::generic_category().message(errno);
-  const bool is_url = path.string().find("://") != std::string::npos;
-  throw InputError(path, cause,
-                   is_url ? "download it first: only local files are read" : "check the path");
+  if (descriptor < 0) throw_unreadable(path);
+  return descriptor;
 }
 
 std::string format_extension(const fs::path& path) {

@@ -65,6 +65,9 @@ class TextWriter {
   std::unique_ptr<BGZF, CloseBgzf> file_;
 };
 
+/// Refuses a path that is not a readable file on this machine, without opening it.
+void require_local(const fs::path& path);
+
 /// Opens a local file for reading and returns its descriptor, which the caller closes.
 int open_local(const fs::path& path);
 

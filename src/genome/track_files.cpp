@@ -99,6 +99,7 @@ std::vector<TrackFile> find_tracks(const std::vector<std::string>& sources) {
   }
   std::map<std::string, fs::path> by_name;
   for (const fs::path& path : paths) {
+    require_local(path);
     const auto [taken, is_new] = by_name.emplace(format_stem(path), path);
     if (!is_new && fs::weakly_canonical(taken->second) != fs::weakly_canonical(path)) {
       throw InputError(path, "has the same track name as " + taken->second.string(),

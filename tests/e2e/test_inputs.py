@@ -65,6 +65,12 @@ def test_sites_may_come_through_a_pipe(desk):
     assert piped.id == desk.prepare(*arguments(desk)).id
 
 
+def test_a_cut_bgzip_is_refused_from_a_pipe_too(desk):
+    cut = bgzip(CLEAN)[:-28].decode("latin-1")  # Without its empty last block.
+    piped = arguments(desk, genome="/dev/stdin")
+    assert "is cut short" in desk.refusal(*piped, input=cut, encoding="latin-1")
+
+
 def test_other_chromosome_names_are_matched_or_counted(desk):
     rows = [({"chrM": "MT"}.get(name, name[3:]), *ends) for name, *ends in SITES]
     sites = desk.file("other.bed", table([*rows, ("Un", 1, 2), ("Un", 3, 4)]))

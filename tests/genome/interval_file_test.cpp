@@ -39,6 +39,7 @@ TEST_F(Bed, EveryWayOfSavingItGivesTheSameIntervals) {
            "\"V1\" \"V2\" \"V3\"\n\"1\" \"1\" 1e+05 101000\n\"2\" \"2\" 0 2000\n",
            "\"1\" \"chr1\" 1e+05 101000\n\"2\" \"chr2\" 0 2000\n",
            "\t0\t1\t2\n0\t1\t100000\t101000\n1\t2\t0\t2000\n",
+           "name\tchr\tstart\tend\npeak 1\t1\t100000\t101000\npeak 2\t2\t0\t2000\n",
            "0,1,2\nchr1,100000,101000\nchr2,0,2000\n",
            "name,End,Start,Chromosome\nx,101000,100000,chr1\ny,2000,0,chr2\n",
            "chr2\t0\t2000\ta "
