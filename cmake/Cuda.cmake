@@ -33,7 +33,7 @@ set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_EXTENSIONS OFF)
-add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--extended-lambda;--expt-relaxed-constexpr>")
 if(LOCUSFIT_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
@@ -56,6 +56,9 @@ message(STATUS "GPU support: CUDA ${CUDAToolkit_VERSION}, NCCL: ${NCCL_LIBRARY}"
 function(locusfit_cuda_module name)
   locusfit_module(${name} ${ARGN})
   target_link_libraries(locusfit_${name} PRIVATE CUDA::cudart)
+  if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize") # Nothing opens it without a GPU, so check it here.
+    target_link_options(locusfit_${name} PRIVATE LINKER:--no-undefined)
+  endif()
   set_target_properties(locusfit_${name} PROPERTIES
     BUILD_RPATH "${LOCUSFIT_CUDA_RPATH}" INSTALL_RPATH "${LOCUSFIT_CUDA_RPATH}")
 endfunction()
