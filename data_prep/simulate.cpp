@@ -17,9 +17,10 @@
 namespace locusfit {
 namespace {
 
-// The consensus sequences of BEAF-32 and M1BP, which mark boundaries in the fruit fly.
-constexpr std::array<std::string_view, 2> motifs = {"TATCGATA", "GGTCACACTG"};
-constexpr int motifs_per_boundary = 16;
+// The sites of BEAF-32 and GAGA factor, which bind boundaries in the fruit fly. The second also
+// tilts a window towards purines, which gives a deep network a slope to start down.
+constexpr std::array<std::string_view, 2> motifs = {"TATCGATA", "GAGAGAGAGA"};
+constexpr int motifs_per_boundary = 32;
 constexpr int boundary_window = 1000;
 constexpr int gap_length = 300;  // Unknown bases at the start of each chromosome.
 
@@ -78,7 +79,7 @@ std::string background(std::int64_t length, Dice& dice) {
 
 /// Returns the boundaries, each amid a cluster of motifs.
 std::vector<std::int64_t> plant_boundaries(std::string& letters, Dice& dice) {
-  constexpr int slot = 40;
+  constexpr int slot = 20;
   std::vector<std::int64_t> boundaries;
   for (std::int64_t place = 2 * boundary_window; place + boundary_window < std::ssize(letters);
        place += dice.between(3000, 5000)) {
