@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/model_options.hpp"
+#include "comm/watchdog.hpp"
 #include "train/stop_signals.hpp"
 #include "train/trainer.hpp"
 
@@ -25,6 +26,7 @@ void train_command(const Arguments& arguments) {
   const RunConfig config = parse_config(options.settings());
   const auto windows = TrainingData::open(Dataset(data), config.shard_bytes());
   const World& world = World::launched();
+  const Watchdog watchdog(world.name(), config.stall_seconds);
   Trainer trainer(config, windows, output, world);
   trainer.run();
   const Progress& progress = trainer.progress();

@@ -9,6 +9,11 @@
 #include <cstdlib>
 #include <numeric>
 
+#include <fmt/ranges.h>
+
+#include "comm/node.hpp"
+#include "comm/roll_call.hpp"
+#include "comm/watchdog.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 
@@ -16,6 +21,7 @@ namespace locusfit {
 namespace {
 
 bool mpi_started = false;
+int launched_rank = 0;
 
 int environment_number(const char* name) {
   const char* text = std::getenv(name);
@@ -55,21 +61,58 @@ int mpi_count(std::size_t count) {
 
 struct World::Mpi {
   MPI_Comm ranks = MPI_COMM_WORLD;
+  std::vector<std::string> names;
+  RollCall* roll_call = nullptr;  // Never freed: that is collective, and MPI ends first.
+
+  /// Calls a nonblocking MPI function and waits. A blocking one could not ask who is missing.
+  template <typename Function, typename... Arguments>
+  void run(const Function& start, Arguments... arguments) const {
+    MPI_Request request = MPI_REQUEST_NULL;
+    start(arguments..., ranks, &request);
+    for (int done = 0, polls = 1; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;
+         ++polls) {
+      if (polls < 256 || roll_call == nullptr) continue;
+      polls = 0;
+      if (!Watchdog::overdue().empty() || roll_call->is_called()) name_the_missing();
+    }
+  }
+
+  [[noreturn]] void name_the_missing() const {
+    const auto answers = roll_call->hold({}, Watchdog::grace_seconds / 2);
+    std::vector<std::string> silent;
+    for (std::size_t rank = 0; rank < answers.size(); ++rank) {
+      if (!answers[rank]) silent.push_back(names[rank]);
+    }
+    throw Error(silent.empty() ? "the ranks all answer, but have stopped making progress"
+                               : fmt::format("{} stalled or died", fmt::join(silent, ", ")),
+                "run it again to resume, or raise train.stall_seconds");
+  }
 };
 
-World::World() : threads_(static_cast<int>(allowed_cpus().size())) {}
+World::World() : World(0, static_cast<int>(allowed_cpus().size())) {}
+
+World::World(int local_rank, int threads) : local_rank_(local_rank), threads_(threads) {}
 
 World::World(std::unique_ptr<Mpi> mpi) : mpi_(std::move(mpi)) {
   MPI_Comm_rank(mpi_->ranks, &rank_);
   MPI_Comm_size(mpi_->ranks, &size_);
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(mpi_->ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_rank(node, &local_rank_);
-  threads_ = fair_thread_count(node);
-  MPI_Comm_free(&node);
+  mpi_->names = gather_bytes(name());
+  mpi_->roll_call = new RollCall(*this);
 }
 
 World::~World() = default;
+
+std::unique_ptr<World> World::group(int ranks) const {
+  if (!mpi_ || ranks == 1) return std::make_unique<World>(local_rank_, threads_);
+  auto mpi = std::make_unique<Mpi>();
+  MPI_Comm_split(mpi_->ranks, rank_ / ranks, rank_, &mpi->ranks);
+  std::unique_ptr<World> group(new World(std::move(mpi)));
+  group->local_rank_ = local_rank_;
+  group->threads_ = threads_;
+  return group;
+}
+
+std::string World::name() const { return fmt::format("rank {} on {}", launched_rank, host_name()); }
 
 int World::mpi_handle() const { return MPI_Comm_c2f(mpi_->ranks); }
 
@@ -81,12 +124,18 @@ World& World::launched() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     mpi_started = true;
+    MPI_Comm_rank(MPI_COMM_WORLD, &launched_rank);
     std::unique_ptr<World> all(new World(std::make_unique<Mpi>()));
     if (expected > 0 && all->size() != expected) {
       throw Error(fmt::format("{} tasks were started, but MPI joined only {} of them", expected,
                               all->size()),
                   "start them with `srun --mpi=pmix` or with mpirun");
     }
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &all->local_rank_);
+    all->threads_ = fair_thread_count(node);
+    MPI_Comm_free(&node);
     if (!all->is_root()) mute_log();
     return all;
   }();
@@ -104,26 +153,26 @@ void World::shut_down(int exit_status, bool all_ranks_agree) {
 
 void World::sum(std::span<float> values) const {
   if (!mpi_) return;
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), mpi_count(values.size()), MPI_FLOAT, MPI_SUM,
-                mpi_->ranks);
+  mpi_->run(MPI_Iallreduce, MPI_IN_PLACE, values.data(), mpi_count(values.size()), MPI_FLOAT,
+            MPI_SUM);
 }
 
 void World::sum(std::span<double> values) const {
   if (!mpi_) return;
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), mpi_count(values.size()), MPI_DOUBLE, MPI_SUM,
-                mpi_->ranks);
+  mpi_->run(MPI_Iallreduce, MPI_IN_PLACE, values.data(), mpi_count(values.size()), MPI_DOUBLE,
+            MPI_SUM);
 }
 
 std::vector<std::string> World::gather_bytes(std::string_view mine) const {
   if (!mpi_) return {std::string(mine)};
   const int count = mpi_count(mine.size());
   std::vector<int> counts(size_);
-  MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, mpi_->ranks);
+  mpi_->run(MPI_Iallgather, &count, 1, MPI_INT, counts.data(), 1, MPI_INT);
   std::string joined(mpi_count(std::accumulate(counts.begin(), counts.end(), std::size_t{0})), 0);
   std::vector<int> offsets(size_);
   std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), 0);
-  MPI_Allgatherv(mine.data(), count, MPI_BYTE, joined.data(), counts.data(), offsets.data(),
-                 MPI_BYTE, mpi_->ranks);
+  mpi_->run(MPI_Iallgatherv, mine.data(), count, MPI_BYTE, joined.data(), counts.data(),
+            offsets.data(), MPI_BYTE);
   std::vector<std::string> parts(size_);
   for (int rank = 0; rank < size_; ++rank) parts[rank] = joined.substr(offsets[rank], counts[rank]);
   return parts;

@@ -17,10 +17,15 @@ namespace locusfit {
 
 /// The ranks that work on one job. Operations are collective: every rank calls them, in the same
 /// order and from one thread. With a single rank MPI is never started.
+///
+/// If the thread's Watchdog runs out while it waits, an operation throws an Error that names the
+/// ranks that it waits for.
 class World {
  public:
   /// This process alone.
   World();
+  /// This process alone, in the place on its node that a rank of a larger world was given.
+  World(int local_rank, int threads);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World();
@@ -31,6 +36,13 @@ class World {
   /// Ends MPI, if `launched()` started it. On a failure that only this rank may know of, that
   /// ends the other ranks too.
   static void shut_down(int exit_status, bool all_ranks_agree);
+
+  /// This rank's group, when each `ranks` consecutive ranks form one. Ranks keep their places on
+  /// their nodes, and so their GPUs and CPUs. Collective.
+  [[nodiscard]] std::unique_ptr<World> group(int ranks) const;
+
+  /// "rank 3 on node7", by the launcher's numbering.
+  [[nodiscard]] std::string name() const;
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }

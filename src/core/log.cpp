@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <condition_variable>
 #include <cstdio>
 #include <mutex>
 
@@ -11,8 +12,11 @@ namespace locusfit {
 namespace {
 
 std::mutex log_mutex;
-bool muted = false;
+bool process_muted = false;
+thread_local bool thread_muted = false;
 bool bar_on_screen = false;
+
+bool is_muted() { return process_muted || thread_muted; }
 
 void write_log(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
@@ -24,14 +28,26 @@ void erase_bar() {
 
 void log_line(std::string_view line) {
   const std::scoped_lock lock(log_mutex);
-  if (muted) return;
+  if (is_muted()) return;
   erase_bar();
   write_log(std::string(line) + '\n');
 }
 
-void mute_log() {
+void mute_log(bool muted) {
   const std::scoped_lock lock(log_mutex);
-  muted = true;
+  process_muted = muted;
+}
+
+MutedThread::MutedThread() : before_(std::exchange(thread_muted, true)) {}
+
+MutedThread::~MutedThread() { thread_muted = before_; }
+
+bool nap(const std::stop_token& stop, double seconds) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, std::chrono::duration<double>(seconds),
+                                         [] { return false; });
+  return !stop.stop_requested();
 }
 
 std::string format_duration(double seconds) {
@@ -54,7 +70,7 @@ void ProgressBar::advance(std::int64_t amount) {
   const std::scoped_lock lock(log_mutex);
   done_ += amount;
   const double now = clock_.seconds();
-  if (muted || done_ == first_ || now - shown_at_ < (terminal ? 0.1 : 30.0)) return;
+  if (is_muted() || done_ == first_ || now - shown_at_ < (terminal ? 0.1 : 30.0)) return;
   shown_at_ = now;
 
   const double share = std::min(1.0, static_cast<double>(done_) / static_cast<double>(total_));

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,10 +20,25 @@ void log_info(fmt::format_string<Args...> format, Args&&... args) {
 }
 
 /// Silences log lines and progress. Every rank but the first does this.
-void mute_log();
+void mute_log(bool muted = true);
+
+/// Silences the calling thread's log lines and progress while it lives.
+class MutedThread {
+ public:
+  MutedThread();
+  MutedThread(const MutedThread&) = delete;
+  MutedThread& operator=(const MutedThread&) = delete;
+  ~MutedThread();
+
+ private:
+  bool before_;
+};
 
 /// "42s", "3m07s" or "2h05m".
 std::string format_duration(double seconds);
+
+/// Sleeps that long, or until a stop is requested. Returns whether to go on.
+bool nap(const std::stop_token& stop, double seconds);
 
 class Stopwatch {
  public:

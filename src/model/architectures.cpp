@@ -110,6 +110,22 @@ const std::vector<std::string>& architecture_names() {
   return names;
 }
 
+bool has_effect(const ModelSettings& settings, std::string_view field) {
+  const std::string& name = settings.architecture;
+  const bool zdna = name.starts_with("zdna");
+  const bool recurrent = name.ends_with("_LSTM") || (zdna && name != "zdna-cnn");
+  if (field == "conv_layers") return zdna;
+  if (field == "pool" || field == "pool_stride") return !zdna;
+  if (field == "lstm_layers") return recurrent;
+  if (field == "lstm_units") return recurrent && (name != "zdna" || settings.lstm_layers > 0);
+  if (field == "dense_layers" || field == "dense_units") return name.ends_with("_Dense");
+  if (field == "dropout") return name != "8layerCNN" && name != "zdna-cnn";
+  if (field == "kernels" || field == "track_channels") {
+    return name != "zdna-cnn" || settings.conv_layers > 1;
+  }
+  return true;
+}
+
 ModelSpec build_model(const ModelSettings& settings, const InputShape& input, int labels) {
   if (std::ranges::count(architecture_names(), settings.architecture) == 0) {
     throw Error(fmt::format("unknown architecture '{}'", settings.architecture),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/spec.hpp"
@@ -27,6 +28,9 @@ struct ModelSettings {
 
 /// The 13 of the TAD paper, the 3 of the Z-DNA paper, and `zdna`.
 const std::vector<std::string>& architecture_names();
+
+/// Whether a field of ModelSettings, by its name, has any effect with the other settings given.
+bool has_effect(const ModelSettings& settings, std::string_view field);
 
 ModelSpec build_model(const ModelSettings& settings, const InputShape& input, int labels);
 

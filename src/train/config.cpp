@@ -1,105 +1,10 @@
 #include "train/config.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <optional>
-#include <sstream>
-
-#include <fmt/ranges.h>
-
-#include "genome/text_file.hpp"
 #include "model/plan.hpp"
 
 namespace locusfit {
-namespace {
-
-/// Whole numbers too may be written as 1e3 or 50.0.
-template <typename T>
-std::optional<T> parse_number(std::string_view text, T least, T most) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool sound = error == std::errc() && end == text.data() + text.size() &&
-                     value >= static_cast<double>(least) && value <= static_cast<double>(most) &&
-                     (std::is_floating_point_v<T> || value == std::floor(value));
-  return sound ? std::optional(static_cast<T>(value)) : std::nullopt;
-}
-
-template <typename T>
-ConfigKey number(const char* name, T& field, std::type_identity_t<T> least,
-                 std::type_identity_t<T> most, const char* help) {
-  return {
-      name, help,
-      fmt::format("a {}number from {} to {}", std::is_integral_v<T> ? "whole " : "", least, most),
-      [&field] { return fmt::format("{}", field); },
-      [&field, least, most](const std::string& text) {
-        const auto value = parse_number(text, least, most);
-        field = value.value_or(field);
-        return value.has_value();
-      }};
-}
-
-/// Spaces separate the entries, since commas make an axis of a sweep.
-ConfigKey numbers(const char* name, std::vector<int>& field, int most, const char* help) {
-  return {name, help, fmt::format("whole numbers from 1 to {}, separated by spaces", most),
-          [&field] { return fmt::format("{}", fmt::join(field, " ")); },
-          [&field, most](const std::string& text) {
-            field.clear();
-            std::istringstream words(text);
-            for (std::string word; words >> word;) {
-              field.push_back(parse_number(word, 1, most).value_or(0));
-            }
-            return !field.empty() && std::ranges::count(field, 0) == 0;
-          }};
-}
-
-ConfigKey choice(const char* name, std::string& field, const std::vector<std::string>& choices,
-                 const char* help) {
-  return {name, help, fmt::format("one of {}", fmt::join(choices, ", ")),
-          [&field] { return field; },
-          [&field, choices](const std::string& text) {
-            const auto found = std::ranges::find(choices, lower_case(text), lower_case);
-            if (found != choices.end()) field = *found;
-            return found != choices.end();
-          }};
-}
-
-ConfigKey flag(const char* name, bool& field, const char* help) {
-  return {name, help, "true or false", [&field] { return fmt::format("{}", field); },
-          [&field](const std::string& text) {
-            const std::string word = lower_case(text);
-            field = word == "true" || word == "yes" || word == "on" || word == "1";
-            return field || word == "false" || word == "no" || word == "off" || word == "0";
-          }};
-}
-
-ConfigKey path(const char* name, std::string& field, const char* help) {
-  return {name, help, "a path", [&field] { return field; },
-          [&field](const std::string& text) {
-            field = text;
-            return true;
-          }};
-}
-
-std::string section_of(const std::string& key) { return key.substr(0, key.find('.')); }
-
-[[noreturn]] void reject_key(const std::string& name, const Setting& setting,
-                             const std::vector<ConfigKey>& keys) {
-  std::vector<std::string> names;
-  for (const ConfigKey& key : keys) {
-    if (section_of(key.name) == section_of(name)) {
-      names.push_back(key.name.substr(key.name.find('.') + 1));
-    }
-  }
-  setting.reject("unknown key " + excerpt(name),
-                 names.empty()
-                     ? "put keys under [model], [augment] or [train]"
-                     : fmt::format("[{}] has {}", section_of(name), fmt::join(names, ", ")));
-}
-
-}  // namespace
-
 std::vector<ConfigKey> config_keys(RunConfig& config) {
+  using namespace keys;
   ModelSettings& model = config.model;
   Augmentation& augment = config.augment;
   ComputeSettings& compute = config.compute;
@@ -159,20 +64,19 @@ std::vector<ConfigKey> config_keys(RunConfig& config) {
              "memory of each rank for training shards; larger data is streamed"),
       number("train.checkpoint_seconds", config.checkpoint_seconds, 0, 1e9,
              "time between checkpoints within an epoch"),
+      number("train.stall_seconds", config.stall_seconds, 0, 1e9,
+             "end the job if a step or a save takes this long; 0 never does"),
   };
+}
+
+bool is_machine_key(const std::string& name) {
+  return name == "train.threads" || name == "train.checkpoint_seconds" ||
+         name == "train.stall_seconds";
 }
 
 RunConfig parse_config(const Settings& settings) {
   RunConfig config;
-  const std::vector<ConfigKey> keys = config_keys(config);
-  for (const auto& [name, setting] : settings) {
-    const auto key = std::ranges::find(keys, name, &ConfigKey::name);
-    if (key == keys.end()) reject_key(name, setting, keys);
-    if (key->set(setting.value)) continue;
-    const bool axis = setting.value.find(',') != std::string::npos;
-    setting.reject(fmt::format("{} cannot be {}", name, excerpt(setting.value)),
-                   "give " + key->expected + (axis ? " (only a sweep takes commas)" : ""));
-  }
+  apply_settings(settings, config_keys(config));
   return config;
 }
 

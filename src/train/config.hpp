@@ -1,13 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "data/loader.hpp"
 #include "infer/compute.hpp"
 #include "model/architectures.hpp"
-#include "train/settings.hpp"
+#include "train/config_key.hpp"
 
 namespace locusfit {
 
@@ -27,22 +26,17 @@ struct RunConfig {
   std::string start_from;
   int memory_mb = 1024;
   double checkpoint_seconds = 300;
+  double stall_seconds = 900;
 
   /// What the training shards may take when cached, or one pool of them when streamed.
   [[nodiscard]] std::int64_t shard_bytes() const { return std::int64_t{memory_mb} << 19; }
 };
 
-/// One field of a RunConfig, as text.
-struct ConfigKey {
-  std::string name;  // "section.key"
-  std::string help;
-  std::string expected;  // "a whole number from 1 to 100"
-  std::function<std::string()> get;
-  std::function<bool(const std::string&)> set;  // False if the text is not what is expected.
-};
-
 /// All keys in the order of their sections, bound to the fields of `config`.
 std::vector<ConfigKey> config_keys(RunConfig& config);
+
+/// Whether the key belongs to the machine, not to the model, and so may change on resuming.
+bool is_machine_key(const std::string& name);
 
 /// The defaults, changed by `settings`. Refuses unknown keys and values out of range.
 RunConfig parse_config(const Settings& settings);

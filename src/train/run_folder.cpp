@@ -1,5 +1,7 @@
 #include "train/run_folder.hpp"
 
+#include <fstream>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -14,14 +16,13 @@ constexpr const char* identity_file = "run.json";
 constexpr const char* checkpoint_file = "checkpoint.h5";
 constexpr const char* summary_file = "summary.json";
 
-void write_json(const fs::path& path, const Json& json) {
-  write_file(path, json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
+std::string to_text(const Json& json) {
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-/// More epochs continue a run, and the other two keys belong to the machine, not to the model.
+/// More epochs continue a run.
 bool may_change(const std::string& key, const std::string& before, const std::string& now) {
-  if (key == "train.epochs") return std::stoll(now) >= std::stoll(before);
-  return key == "train.threads" || key == "train.checkpoint_seconds";
+  return key == "train.epochs" ? std::stoll(now) >= std::stoll(before) : is_machine_key(key);
 }
 
 }  // namespace
@@ -61,18 +62,54 @@ void RunFolder::require_fit(const RunConfig& config, const std::string& data_id)
   }
 }
 
+// A writer stages a file, looks for its token, and then renames. The first round removes the old
+// token, and the second whatever was staged while that was still there, so the rename fails.
+void RunFolder::take_over(const std::function<void()>& confirm) {
+  token_ = std::make_unique<StagedPath>(path_ / "writer");
+  if (!std::ofstream(token_->path())) throw_write_error(path_);
+  for (int round = 0; round < 2; ++round) {
+    const std::vector<fs::path> files(fs::directory_iterator(path_), {});
+    confirm();
+    for (const fs::path& file : files) {
+      if (StagedPath::is_staged(file) && file.filename() != token_->path().filename()) {
+        fs::remove(file);
+      }
+    }
+  }
+}
+
+void RunFolder::require_token() const {
+  if (std::ifstream(token_->path())) return;  // NFS asks its server on open, but not on stat.
+  throw InputError(path_, "another process has taken over this run", "leave it to that one");
+}
+
+void RunFolder::publish(const fs::path& file,
+                        const std::function<void(const fs::path&)>& write) const {
+  StagedPath staged(file);
+  try {
+    write(staged.path());
+    require_token();
+    staged.publish();
+  } catch (const Error&) {
+    require_token();  // The better explanation of a staged file that is gone.
+    throw;
+  }
+}
+
+void RunFolder::publish_text(const char* name, std::string_view text) const {
+  publish(path_ / name, [&](const fs::path& staged) { write_file(staged, text); });
+}
+
 void RunFolder::begin(const RunConfig& config, const fs::path& data_folder,
                       const std::string& data_id) const {
+  require_token();
   fs::remove(path_ / summary_file);
-  write_json(path_ / identity_file, {{"format", "locusfit-run"},
-                                     {"version", run_format_version},
-                                     {"data", fs::weakly_canonical(fs::absolute(data_folder))},
-                                     {"data_id", data_id},
-                                     {"settings", config_values(config)}});
-  write_file(path_ / "config.ini", config_to_ini(config));
-  for (const auto& entry : fs::directory_iterator(path_)) {
-    if (StagedPath::is_staged(entry)) fs::remove_all(entry);  // Left by a killed process.
-  }
+  publish_text(identity_file, to_text({{"format", "locusfit-run"},
+                                       {"version", run_format_version},
+                                       {"data", fs::weakly_canonical(fs::absolute(data_folder))},
+                                       {"data_id", data_id},
+                                       {"settings", config_values(config)}}));
+  publish_text("config.ini", config_to_ini(config));
 }
 
 std::optional<Checkpoint> RunFolder::checkpoint() const {
@@ -82,13 +119,16 @@ std::optional<Checkpoint> RunFolder::checkpoint() const {
 
 void RunFolder::save_checkpoint(const Progress& progress, const ModelState& state,
                                 const SavedModel& best) const {
-  write_checkpoint(path_ / checkpoint_file, progress, state, best);
+  publish(path_ / checkpoint_file,
+          [&](const fs::path& staged) { write_checkpoint(staged, progress, state, best); });
 }
 
 void RunFolder::save_model(const SavedModel& best) const {
-  Hdf5Writer file(model_path(path_));
-  write_model(file, best);
-  file.publish();
+  publish(model_path(path_), [&](const fs::path& staged) {
+    Hdf5Writer file(staged);
+    write_model(file, best);
+    file.publish();
+  });
 }
 
 void RunFolder::save_metrics(const Progress& progress) const {
@@ -102,11 +142,11 @@ void RunFolder::save_metrics(const Progress& progress) const {
     }
     table += fmt::format("\t{:.6g}\t{:.2f}\n", epoch.window_auc, epoch.seconds);
   }
-  write_file(path_ / "metrics.tsv", table);
+  publish_text("metrics.tsv", table);
 }
 
 void RunFolder::mark_finished(const Progress& progress) const {
-  write_json(path_ / summary_file, summarise(progress));
+  publish_text(summary_file, to_text(summarise(progress)));
 }
 
 Json summarise(const Progress& progress) {

@@ -20,6 +20,8 @@ void catch_stop_signals() {
   }
 }
 
+void request_stop() { requested = true; }
+
 bool stop_requested() { return requested; }
 
 }  // namespace locusfit

@@ -1,9 +1,10 @@
 #include "train/trainer.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "comm/watchdog.hpp"
 #include "core/error.hpp"
-#include "infer/split_scores.hpp"
 #include "train/stop_signals.hpp"
 
 namespace locusfit {
@@ -20,25 +21,64 @@ Thresholds thresholds_at_half(const Schema& schema) {
   return {zero, zero};
 }
 
+class WatchedScorer final : public Scorer {
+ public:
+  explicit WatchedScorer(Scorer& scorer) : scorer_(scorer) {}
+
+  [[nodiscard]] int positions() const override { return scorer_.positions(); }
+  [[nodiscard]] std::size_t batch_size() const override { return scorer_.batch_size(); }
+  std::vector<float> score(const Shard& shard, Range rows) override {
+    Watchdog::report("scoring");
+    return scorer_.score(shard, rows);
+  }
+
+ private:
+  Scorer& scorer_;
+};
+
 }  // namespace
+
+EpochRecord measure_scores(const SplitScores& scores, const Thresholds& thresholds) {
+  return {.valid_loss = mean_loss(scores.finest()),
+          .valid = measure(scores.finest(), thresholds.base),
+          .window_auc = measure(scores.windows, thresholds.window).auc};
+}
+
+SplitScores score_model(Engine& engine, const SavedModel& model, const ShardSet& windows,
+                        const World& world) {
+  ModelScorer scorer(engine, model.schema, windows.schema(), model.both_strands);
+  WatchedScorer watched(scorer);
+  return score_split(watched, windows, world);
+}
 
 TrainingData TrainingData::open(const Dataset& data, std::int64_t cache_bytes) {
   return {data.folder(), data.manifest().id, ShardSet(data, Split::Train, cache_bytes),
           ShardSet(data, Split::Valid, cache_bytes / 4)};
 }
 
-/// Whatever can be refused is refused before the folder is touched.
+/// Whatever can be refused is refused before the folder's files are touched.
 Trainer::Trainer(const RunConfig& config, const TrainingData& data, const fs::path& folder,
-                 const World& world)
+                 const World& world, const std::function<void()>& confirm)
     : config_(config), data_(data), world_(world), folder_(folder) {
-  world.on_root([&] { folder_.require_fit(config, data.id); });
+  world.on_root([&] {
+    folder_.require_fit(config, data.id);
+    if (fs::exists(folder)) folder_.take_over(confirm);  // So that all ranks read one checkpoint.
+  });
   Checkpoint start;
   world.together([&] { start = starting_point(); });
   progress_ = std::move(start.progress);
   best_ = std::move(start.best);
+  const std::string place = fmt::format("{} {}", progress_.finished_epochs(), progress_.step);
+  if (std::ranges::count(world.gather_bytes(place), place) < world.size()) {
+    throw SharedFailure(fmt::format(
+        "{}: the ranks see different checkpoints; use a folder that all nodes share, and if it is "
+        "one, try again in a minute",
+        folder.string()));
+  }
   loop_ = std::make_unique<TrainingLoop>(config, Plan(best_.spec), std::move(start.state),
                                          data.train, world);
   world.on_root([&] {
+    if (!folder_.is_taken()) folder_.take_over(confirm);
     folder_.begin(config, data.folder, data.id);
     if (progress_.best_epoch == 0) return;
     folder_.save_model(best_);
@@ -69,8 +109,9 @@ void Trainer::announce() {
   }
 }
 
-void Trainer::run() {
+void Trainer::run(int pause_after) {
   while (!is_finished()) {
+    if (progress_.finished_epochs() >= pause_after) return;
     train_epoch();
     validate();
     save_checkpoint();
@@ -94,6 +135,7 @@ void Trainer::train_epoch() {
                   static_cast<std::int64_t>(loader.samples_per_epoch()),
                   static_cast<std::int64_t>(loader.samples_of(progress_.step).begin));
   while (progress_.step < loader.steps_per_epoch()) {
+    Watchdog::report("taking a training step");
     const bool due = unrecorded_.seconds() >= config_.checkpoint_seconds;
     const auto wishes = loop_->step(epoch, progress_.step, {stop_requested(), due});
     bar.advance(std::ssize(loader.samples_of(progress_.step++)));
@@ -112,24 +154,20 @@ void Trainer::train_epoch() {
 void Trainer::collect_loss() {
   progress_.loss_sum += loop_->replica().take_loss();
   if (std::isfinite(progress_.loss_sum)) return;
-  throw SharedFailure(fmt::format(
+  throw Diverged(fmt::format(
       "training diverged in epoch {}; lower train.learning_rate, or set train.clip_norm",
       progress_.finished_epochs() + 1));
 }
 
 void Trainer::validate() {
   Engine& engine = loop_->replica().engine();
-  ModelScorer scorer(engine, best_.schema, data_.valid.schema(), best_.both_strands);
-  const SplitScores scores = score_split(scorer, data_.valid, world_);
+  const SplitScores scores = score_model(engine, best_, data_.valid, world_);
   const Thresholds thresholds =
       config_.threshold == "f1" ? best_thresholds(scores) : thresholds_at_half(best_.schema);
-  const EpochRecord record{
-      .train_loss = std::exchange(progress_.loss_sum, 0) /
-                    static_cast<double>(std::exchange(progress_.step, 0) * best_.spec.labels),
-      .valid_loss = mean_loss(scores.finest()),
-      .valid = measure(scores.finest(), thresholds.base),
-      .window_auc = measure(scores.windows, thresholds.window).auc,
-      .seconds = std::exchange(progress_.seconds, 0) + std::exchange(unrecorded_, {}).seconds()};
+  EpochRecord record = measure_scores(scores, thresholds);
+  record.train_loss = std::exchange(progress_.loss_sum, 0) /
+                      static_cast<double>(std::exchange(progress_.step, 0) * best_.spec.labels);
+  record.seconds = std::exchange(progress_.seconds, 0) + std::exchange(unrecorded_, {}).seconds();
 
   const bool better = progress_.best_epoch == 0 ||
                       merit(record, config_.monitor) > merit(progress_.best(), config_.monitor);
@@ -145,6 +183,7 @@ void Trainer::validate() {
 }
 
 void Trainer::save_checkpoint() {
+  Watchdog::report("saving a checkpoint");
   progress_.seconds += std::exchange(unrecorded_, {}).seconds();
   world_.on_root(
       [&] { folder_.save_checkpoint(progress_, loop_->replica().engine().state(), best_); });
