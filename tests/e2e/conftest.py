@@ -12,8 +12,9 @@ from study import Study
 
 @pytest.fixture(scope="session")
 def locusfit():
-    default = Path(__file__).parents[2] / "build/bin/locusfit"
-    return Program(Path(os.environ.get("LOCUSFIT", default)))
+    """The program on the CPU, whatever the machine has."""
+    path = Path(os.environ.get("LOCUSFIT", Path(__file__).parents[2] / "build/bin/locusfit"))
+    return Program(path).with_environment(CUDA_VISIBLE_DEVICES="")
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +39,7 @@ def on_gpus(request, locusfit):
     listing = subprocess.run("nvidia-smi -L", shell=True, capture_output=True, text=True).stdout
     if listing.count("GPU ") < 2:
         pytest.skip("this machine does not have two GPUs")
-    return locusfit
+    return Program(locusfit.path)
 
 
 @pytest.fixture

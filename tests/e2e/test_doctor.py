@@ -10,7 +10,7 @@ def results(report):
 
 
 def test_reports_the_machine_and_passes_on_the_cpu(locusfit):
-    report = locusfit.with_environment(CUDA_VISIBLE_DEVICES="").json("doctor", ranks=2)
+    report = locusfit.json("doctor", ranks=2)
     assert report["ok"]
     assert "MPI" in report["found"]["mpi"]
     assert report["found"]["ranks"] == "2"

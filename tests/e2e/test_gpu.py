@@ -57,14 +57,13 @@ def test_evaluate_and_predict_agree_with_the_cpu(on_gpus, locusfit, study, cpu_r
 
 
 def test_without_a_gpu_cuda_is_refused_and_auto_says_why(locusfit, study, tmp_path):
-    blind = locusfit.with_environment(CUDA_VISIBLE_DEVICES="")
     start = time.monotonic()
-    message = blind.refusal(*training(study.windows, tmp_path / "run", {"train.device": "cuda"}))
+    message = locusfit.refusal(*training(study.windows, tmp_path / "run", {"train.device": "cuda"}))
     assert time.monotonic() - start < 10
     assert not (tmp_path / "run").exists()
     reason = message.partition("cannot use the cuda device: ")[2].partition(";")[0]
     assert any(word in reason for word in ["driver", "no GPU is visible", "without CUDA"])
-    assert f"device: cpu ({reason})" in blind(*training(study.windows, tmp_path / "run")).stderr
+    assert f"device: cpu ({reason})" in locusfit(*training(study.windows, tmp_path / "run")).stderr
 
 
 def test_more_ranks_than_gpus_are_refused(emulated, study, tmp_path):
