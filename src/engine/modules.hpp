@@ -23,8 +23,8 @@ cuda::Launcher* locusfit_new_torch_launcher(int gpu, void* stream);
 
 /// Module "cuda".
 void locusfit_survey_gpus(GpuSurvey& survey);
-Backend* locusfit_new_gpu_backend(const Plan& plan, const EngineOptions& options,
-                                  ModelState&& state, Peers&& peers);
+Backend* locusfit_new_gpu_backend(const Plan& plan, const EngineOptions& options, ModelState state,
+                                  Peers peers);
 }
 
 std::unique_ptr<Backend> make_gpu_backend(const Plan& plan, const EngineOptions& options,

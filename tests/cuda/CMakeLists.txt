@@ -58,7 +58,8 @@ emulated_module(torch_cuda SOURCES emulator/torch_launcher.cpp LINK locusfit_eng
 
 emulated_program(emulated_gpu_test SOURCES stream_test.cpp LINK gpu_tests GTest::gmock)
 add_test(NAME emulated_gpu COMMAND emulated_gpu_test)
-set_tests_properties(emulated_gpu PROPERTIES FAIL_REGULAR_EXPRESSION "SKIPPED")
+set_tests_properties(emulated_gpu PROPERTIES
+  FAIL_REGULAR_EXPRESSION "SKIPPED" ENVIRONMENT CUDA_VISIBLE_DEVICES=0)
 
 if(NOT TARGET locusfit_nccl)
   return()
@@ -67,10 +68,13 @@ emulated_module(nccl SOURCES ../comm/nccl/nccl_on_mpi.cpp LINK nccl_ranks)
 emulated_program(nccl_test SOURCES ../comm/nccl/nccl_test.cpp
   LINK locusfit_comm locusfit_engine GTest::gmock)
 add_dependencies(nccl_test emulated_nccl)
+set(environment EMULATED_GPUS=4 CUDA_VISIBLE_DEVICES=0,1,2,3
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 foreach(ranks 2 3 4)
   add_test(NAME nccl_${ranks}_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:nccl_test>)
-  set_tests_properties(nccl_${ranks}_ranks PROPERTIES TIMEOUT 120 ENVIRONMENT
-    "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_pml=ob1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_mpi_yield_when_idle=1;EMULATED_GPUS=4")
+  set_tests_properties(nccl_${ranks}_ranks PROPERTIES TIMEOUT 120 ENVIRONMENT "${environment}")
 endforeach()
 
 # The program itself, for the end-to-end tests.

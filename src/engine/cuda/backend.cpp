@@ -303,8 +303,8 @@ class GpuBackend final : public Backend {
 }  // namespace
 }  // namespace cuda
 
-Backend* locusfit_new_gpu_backend(const Plan& plan, const EngineOptions& options,
-                                  ModelState&& state, Peers&& peers) {
+Backend* locusfit_new_gpu_backend(const Plan& plan, const EngineOptions& options, ModelState state,
+                                  Peers peers) {
   const std::lock_guard lock(cuda::setting_up);
   return new cuda::GpuBackend(plan, options, options.gpu.value_or(0), std::move(state),
                               std::move(peers));

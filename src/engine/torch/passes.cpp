@@ -104,7 +104,7 @@ class Trip {
     const auto summed = [&](const Tensor& x, const Tensor& y) {
       return at::binary_cross_entropy_with_logits(x, y, weights, {}, at::Reduction::Sum);
     };
-    const Tensor loss = summed(logits, targets);
+    Tensor loss = summed(logits, targets);
     if (plan_.spec().link != Link::SigmoidPair) return loss;
     return loss + summed(channels.select(3, 0), targets.neg().add(1));
   }

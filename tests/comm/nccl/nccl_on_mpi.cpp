@@ -1,7 +1,7 @@
 // A nonblocking NCCL for the emulated GPU, built on MPI, that checks how it is called.
 //
 // EMULATED_NCCL_FAULT="RANK SUM error" gives that rank an asynchronous error at its SUMth sum;
-// with "stall" the rank stops there, as a hung process would.
+// with "loss" its data vanish, and with "stall" the rank stops there, as a hung process would.
 
 #include <mpi.h>
 #include <nccl.h>
@@ -107,13 +107,13 @@ ncclResult_t ncclAllReduce(const void* from, void* to, std::size_t count, ncclDa
     auto* const sums = static_cast<float*>(std::malloc(count * sizeof(float)));
     std::memcpy(sums, to, count * sizeof(float));
     MPI_Request request = MPI_REQUEST_NULL;
-    if (!comm->failed) {
+    if (fault.empty()) {
       MPI_Iallreduce(MPI_IN_PLACE, sums, static_cast<int>(count), MPI_FLOAT, MPI_SUM, comm->ranks,
                      &request);
     }
     enqueue_task(stream, [=]() mutable {
       if (comm->aborted) return true;
-      if (comm->failed || !is_done(request)) return false;
+      if (!fault.empty() || !is_done(request)) return false;
       std::memcpy(to, sums, count * sizeof(float));
       std::free(sums);
       return true;

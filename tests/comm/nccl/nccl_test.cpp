@@ -88,7 +88,24 @@ TEST_F(Nccl, OneRanksErrorStopsAllAndIsNamed) {
       ThrowsMessage<Error>(testing::ContainsRegex("NCCL failed in rank 1 on .*network broke")));
 }
 
-TEST_F(Nccl, ALateRankIsNamedByAllTheOthers) {
+TEST_F(Nccl, LostDataAreNotBlamedOnARank) {
+  setenv("LOCUSFIT_NCCL_TIMEOUT", "1", 1);
+  setenv("EMULATED_NCCL_FAULT", "1 8 loss", 1);
+  EXPECT_THAT([&] { train_on_gpus(); }, ThrowsMessage<Error>(HasSubstr("every rank has joined")));
+}
+
+TEST_F(Nccl, ARankWhoseGpuHangsIsNamedAsLate) {
+  setenv("LOCUSFIT_NCCL_TIMEOUT", "1", 1);
+  const auto ranks = connect_gpus(world, 0);
+  const auto work = [&] {
+    while (world.rank() == last) ranks->watch(0);
+    train({.gpu = 0}, {std::bind_front(&GpuRanks::sum, ranks.get())});
+  };
+  EXPECT_THAT(work, ThrowsMessage<Error>(
+                        testing::ContainsRegex("rank " + std::to_string(last) + " on .* is late")));
+}
+
+TEST_F(Nccl, ASilentRankIsNamedByAllTheOthers) {
   setenv("LOCUSFIT_NCCL_TIMEOUT", "1", 1);
   const auto dawdle = [&](int step) {
     // Until the others have given up, which they then say here.

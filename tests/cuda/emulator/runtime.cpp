@@ -190,7 +190,10 @@ cudaError_t cudaFreeHost(void* memory) { return pinned_heap.release(memory); }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
   if (!is_device_memory(memory, bytes)) return cudaErrorInvalidValue;
-  enqueue(stream, [=] { std::memset(memory, value, bytes); });
+  enqueue(stream, [=] {
+    // It may have been freed since, after a failure: the real cudaFree waits for the stream.
+    if (is_device_memory(memory, bytes)) std::memset(memory, value, bytes);
+  });
   return cudaSuccess;
 }
 
