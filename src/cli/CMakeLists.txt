@@ -5,7 +5,8 @@ locusfit_library(
 
 add_executable(locusfit main.cpp model_options.cpp
   inspect.cpp prepare.cpp simulate.cpp
-  bench.cpp doctor.cpp evaluate.cpp export.cpp predict.cpp train.cpp)
-target_link_libraries(locusfit PRIVATE locusfit_cli locusfit_data_prep locusfit_doctor locusfit_onnx locusfit_train)
+  bench.cpp doctor.cpp evaluate.cpp export.cpp predict.cpp train.cpp
+  status.cpp sweep.cpp)
+target_link_libraries(locusfit PRIVATE locusfit_cli locusfit_data_prep locusfit_doctor locusfit_onnx locusfit_sweep locusfit_train)
 target_compile_definitions(locusfit PRIVATE LOCUSFIT_VERSION="${PROJECT_VERSION}")
 install(TARGETS locusfit)

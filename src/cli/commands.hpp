@@ -13,6 +13,8 @@ void prepare_command(const Arguments& arguments);
 void inspect_command(const Arguments& arguments);
 
 void train_command(const Arguments& arguments);
+void sweep_command(const Arguments& arguments);
+void status_command(const Arguments& arguments);
 void bench_command(const Arguments& arguments);
 void evaluate_command(const Arguments& arguments);
 void predict_command(const Arguments& arguments);

@@ -26,6 +26,8 @@ const std::vector<Command> commands = {
     {"prepare", "turn sequences, labels and tracks into a data set", prepare_command},
     {"inspect", "summarise a data set and audit it for leaks", inspect_command},
     {"train", "train a model, or resume a run", train_command},
+    {"sweep", "train and rank a grid of settings, or join in", sweep_command},
+    {"status", "show a sweep's progress, leaders and failures", status_command},
     {"evaluate", "measure a model, or another tool's calls, on a split", evaluate_command},
     {"predict", "score sequences or a genome", predict_command},
     {"export", "write a model as ONNX", export_command},

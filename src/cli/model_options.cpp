@@ -4,13 +4,14 @@
 
 namespace locusfit {
 
-ConfigOptions::ConfigOptions(CommandLine& line) {
+ConfigOptions::ConfigOptions(CommandLine& line, std::vector<ConfigKey> further_keys) {
   const auto help =
       fmt::format("an INI file, or one of {}", fmt::join(shipped_config_names(), ", "));
   line.options()("config,c", po::value(&config_)->required()->value_name("CONFIG"), help.c_str());
   po::options_description group("Settings, which override the config's", 100, 58);
   RunConfig defaults;
-  for (const ConfigKey& key : config_keys(defaults)) {
+  std::ranges::move(config_keys(defaults), std::back_inserter(further_keys));
+  for (const ConfigKey& key : further_keys) {
     const auto note = [this, name = key.name](const std::string& text) {
       overrides_[name] = {text};
     };

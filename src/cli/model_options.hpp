@@ -12,7 +12,7 @@ namespace locusfit {
 /// -c CONFIG and one --section.key option for each config key.
 class ConfigOptions {
  public:
-  explicit ConfigOptions(CommandLine& line);
+  explicit ConfigOptions(CommandLine& line, std::vector<ConfigKey> further_keys = {});
   ConfigOptions(const ConfigOptions&) = delete;
   ConfigOptions& operator=(const ConfigOptions&) = delete;
 

@@ -20,7 +20,7 @@ namespace {
   }
   setting.reject("unknown key " + excerpt(name),
                  names.empty()
-                     ? "put keys under [model], [augment] or [train]"
+                     ? "put keys under [model], [augment] or [train]; only a sweep reads [sweep]"
                      : fmt::format("[{}] has {}", section_of(name), fmt::join(names, ", ")));
 }
 
