@@ -1,6 +1,7 @@
 #include "data_prep/deal.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 
 namespace locusfit {
@@ -18,10 +19,12 @@ std::vector<int> deal(const std::vector<Unit>& units, const std::vector<double>&
       return held.second > 1 && held.second > 0.05 * totals[held.first];
     });
   };
-  std::vector<std::size_t> order(units.size());
-  std::iota(order.begin(), order.end(), 0);
-  key.shuffle(std::span(order));
-  std::ranges::stable_partition(order, is_heavy);
+  std::vector<std::size_t> shuffled(units.size());
+  std::iota(shuffled.begin(), shuffled.end(), 0);
+  key.shuffle(std::span(shuffled));
+  std::vector<std::size_t> order;
+  std::ranges::copy_if(shuffled, std::back_inserter(order), is_heavy);
+  std::ranges::remove_copy_if(shuffled, std::back_inserter(order), is_heavy);
 
   std::vector<std::map<int, double>> dealt(shares.size());
   std::vector<int> parts(units.size());

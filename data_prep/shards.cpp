@@ -83,8 +83,10 @@ std::vector<ShardPlan> plan_shards(const PrepareConfig& config, const WindowSet&
     for (int index = 0; index < std::ssize(set.windows); ++index) {
       if (set.windows[index].split == split) deck.push_back(index);
     }
-    RandomKey(config.seed).at("shards").shuffle(std::span(deck));
-    std::ranges::stable_sort(deck, {}, [&](int index) { return set.windows[index].kind; });
+    const RandomKey key = RandomKey(config.seed).at("shards");
+    std::ranges::sort(deck, {}, [&](int index) {
+      return std::pair(set.windows[index].kind, key.at(index).bits());
+    });
     const double megabytes = bytes_per_window(deck, set, tracks) * deck.size() / 1e6;
     const std::size_t shards =
         std::clamp<double>(std::ceil(megabytes / config.shard_megabytes), 1, deck.size());

@@ -48,8 +48,9 @@ void cut_tiles(const PrepareConfig& config, WindowSet& set) {
 
   std::vector<int> labels(set.sites.size());  // The rarest last, so that it decides a tile's kind.
   std::iota(labels.begin(), labels.end(), 0);
-  std::ranges::stable_sort(labels, std::greater(),
-                           [&](int label) { return set.sites[label].intervals().size(); });
+  std::ranges::sort(labels, std::greater(), [&](int label) {
+    return std::pair(set.sites[label].intervals().size(), label);
+  });
   for (const int label : labels) {
     for (const Interval& site : set.sites[label].intervals()) {
       for (std::int64_t index = site.start / tile; index * tile < site.end; ++index) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstring>
 #include <exception>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -50,10 +51,13 @@ class SegmentWriter {
         return static_cast<std::int32_t>(
             std::clamp<std::int64_t>(place - bin * bin_size, 0, bin_size));
       };
-      pending_.push_back({first_bin + bin,
-                          {within(interval.start), within(interval.end), channel, interval.value}});
-      if (pending_.size() == capacity_) flush();
+      add(first_bin + bin, {within(interval.start), within(interval.end), channel, interval.value});
     }
+  }
+
+  void add(std::int64_t bin, const Run& run) {
+    pending_.push_back({bin, run});
+    if (pending_.size() == capacity_) flush();
   }
 
   std::vector<Segment> finish() {
@@ -88,6 +92,52 @@ class SegmentWriter {
   std::vector<Piece> pending_;
   std::vector<Segment> segments_;
 };
+
+/// Calls `visit(bin, run)` for a segment's runs in the bins from `first_bin` up to `end_bin`.
+template <typename Visit>
+void read_segment(const ScratchFile& file, const Segment& segment, std::int64_t first_bin,
+                  std::int64_t end_bin, const Visit& visit) {
+  const std::int64_t low = std::max(first_bin, segment.first_bin);
+  const std::int64_t bins = std::min(end_bin, segment.end_bin) - low;
+  if (bins <= 0) return;
+  std::vector<std::uint32_t> firsts(bins + 1);
+  file.read(segment.offset + segment.runs * sizeof(Run) +
+                (low - segment.first_bin) * sizeof(std::uint32_t),
+            std::as_writable_bytes(std::span(firsts)));
+  std::vector<Run> runs(firsts.back() - firsts.front());
+  file.read(segment.offset + firsts.front() * sizeof(Run), std::as_writable_bytes(std::span(runs)));
+  for (std::int64_t bin = 0; bin < bins; ++bin) {
+    for (std::uint32_t index = firsts[bin]; index < firsts[bin + 1]; ++index) {
+      visit(low + bin, runs[index - firsts.front()]);
+    }
+  }
+}
+
+/// Segments of sparse tracks each span the genome, so a larger genome would mean more reads for
+/// every window. This writes them again as segments that each hold one stretch of it.
+void regroup_sparse(std::vector<std::vector<Segment>>& segments, std::int64_t bins,
+                    const SegmentWriter& blank, const ScratchFile& file, ThreadPool& pool) {
+  const auto is_sparse = [](const Segment& segment) {
+    return std::cmp_less(segment.runs, 64 * (segment.end_bin - segment.first_bin));
+  };
+  std::vector<Segment> sparse;
+  for (const auto& some : segments)
+    std::ranges::copy_if(some, std::back_inserter(sparse), is_sparse);
+  if (sparse.size() <= 2) return;
+  pool.for_each(segments.size(), [&](std::size_t reader) {
+    SegmentWriter writer = blank;
+    const std::size_t steps = sparse.size();
+    for (std::size_t step = reader * steps; step < (reader + 1) * steps; ++step) {
+      const Range stretch = share_of(bins, step, segments.size() * steps);
+      for (const Segment& segment : sparse) {
+        read_segment(file, segment, stretch.begin, stretch.end,
+                     [&](std::int64_t bin, const Run& run) { writer.add(bin, run); });
+      }
+    }
+    std::erase_if(segments[reader], is_sparse);
+    std::ranges::copy(writer.finish(), std::back_inserter(segments[reader]));
+  });
+}
 
 TrackSummary unpack_track(const fs::path& path, int channel, const Chromosomes& chromosomes,
                           const std::vector<std::int64_t>& first_bins, SegmentWriter& writer) {
@@ -155,8 +205,9 @@ TrackStore::TrackStore(const std::vector<TrackFile>& tracks, const Chromosomes& 
     std::vector<std::vector<Segment>> segments(readers);
     std::atomic<std::size_t> next = mine.begin;
     std::vector<std::exception_ptr> failures(mine.size());
+    const SegmentWriter blank(file, workspace.rank, segment_runs);
     pool.for_each(readers, [&](std::size_t reader) {
-      SegmentWriter writer(file, workspace.rank, segment_runs);
+      SegmentWriter writer = blank;
       for (std::size_t track = next++; track < mine.end; track = next++) {
         try {
           summaries[track - mine.begin] =
@@ -171,6 +222,7 @@ TrackStore::TrackStore(const std::vector<TrackFile>& tracks, const Chromosomes& 
     for (const auto& failure : failures) {  // The first track's, whatever the timing.
       if (failure) std::rethrow_exception(failure);
     }
+    regroup_sparse(segments, first_bins_.back(), blank, file, pool);
     std::string description;
     Json::to_msgpack(Json::array({summaries, segments}), description);
     return description;
@@ -193,30 +245,15 @@ void TrackStore::append_runs(int chromosome, std::int64_t start, std::int64_t en
   const std::int64_t first_bin = origin + std::max<std::int64_t>(start, 0) / bin_size;
   const std::int64_t end_bin = std::min(origin + bins_for(end), first_bins_[chromosome + 1]);
   std::vector<Interval> pieces;  // With the channel as the chromosome, to flatten each apart.
-  std::vector<std::uint32_t> firsts;
-  std::vector<Run> stored;
+  const auto add_piece = [&](std::int64_t bin, const Run& run) {
+    const std::int64_t shift = (bin - origin) * bin_size - start;
+    const Interval piece = {run.channel, std::max<std::int64_t>(run.start + shift, 0),
+                            std::min(run.end + shift, end - start),
+                            unscored_[run.channel] ? 1 : run.value};
+    if (piece.start < piece.end && piece.value != 0) pieces.push_back(piece);
+  };
   for (const Segment& segment : segments_) {
-    const std::int64_t low = std::max(first_bin, segment.first_bin);
-    const std::int64_t bins = std::min(end_bin, segment.end_bin) - low;
-    if (bins <= 0) continue;
-    const ScratchFile& file = *files_[segment.rank];
-    firsts.resize(bins + 1);
-    file.read(segment.offset + segment.runs * sizeof(Run) +
-                  (low - segment.first_bin) * sizeof(std::uint32_t),
-              std::as_writable_bytes(std::span(firsts)));
-    stored.resize(firsts.back() - firsts.front());
-    file.read(segment.offset + firsts.front() * sizeof(Run),
-              std::as_writable_bytes(std::span(stored)));
-    for (std::int64_t bin = 0; bin < bins; ++bin) {
-      const std::int64_t shift = (low + bin - origin) * bin_size - start;
-      for (std::uint32_t index = firsts[bin]; index < firsts[bin + 1]; ++index) {
-        const Run& run = stored[index - firsts.front()];
-        const Interval piece = {run.channel, std::max<std::int64_t>(run.start + shift, 0),
-                                std::min(run.end + shift, end - start),
-                                unscored_[run.channel] ? 1 : run.value};
-        if (piece.start < piece.end && piece.value != 0) pieces.push_back(piece);
-      }
-    }
+    read_segment(*files_[segment.rank], segment, first_bin, end_bin, add_piece);
   }
   for (const Interval& piece : flatten(std::move(pieces))) {
     runs.push_back({static_cast<std::int32_t>(piece.start), static_cast<std::int32_t>(piece.end),

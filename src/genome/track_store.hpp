@@ -17,8 +17,8 @@ namespace locusfit {
 /// Gives the runs of all tracks in any window.
 ///
 /// Each file is read once, in any order of rows. Its runs are cut at the edges of fixed bins and
-/// written to scratch in segments that are sorted by bin, so a window costs two reads a segment
-/// however many tracks there are, and memory is one segment a thread however dense they are.
+/// written to scratch in segments that are sorted by bin, so a window costs a few reads
+/// however many sparse tracks there are, and memory is one segment a thread however dense they are.
 class TrackStore {
  public:
   /// Track i becomes channel i. `segment_runs` trades memory (40 bytes a run) against reads.

@@ -26,8 +26,7 @@ class Bed : public WithFiles {
 TEST_F(Bed, EveryWayOfSavingItGivesTheSameIntervals) {
   for (const char* text : {
            "chr1\t100000\t101000\nchr2\t0\t2000\n",
-           "\xEF\xBB\xBF"
-           "chr1\t100000\t101000\r\n\r\nchr2\t0\t2000",
+           "\uFEFFchr1\t100000\t101000\r\n\r\nchr2\t0\t2000",
            "browser hide all\ntrack name=\"a b\"\n# note\nchr1 100000 101000\ntrack\nchr2 0 2000\n",
            "My sites, 2019\n\nchrom\tstart\tend\n\tbp\tbp\nchr1\t100000\t101000\nchr2\t0\t2000\n",
            "  chr1   100000\t 101000 \nchr2 \t0 2000\t\n",
@@ -42,8 +41,7 @@ TEST_F(Bed, EveryWayOfSavingItGivesTheSameIntervals) {
            "name\tchr\tstart\tend\npeak 1\t1\t100000\t101000\npeak 2\t2\t0\t2000\n",
            "0,1,2\nchr1,100000,101000\nchr2,0,2000\n",
            "name,End,Start,Chromosome\nx,101000,100000,chr1\ny,2000,0,chr2\n",
-           "chr2\t0\t2000\ta "
-           "b\t7\t-\t0\t9\t0,0,0\t1\t2000,\t0,\nchr1\t100000\t101000\nchr2\t0\t2000\n",
+           "chr2\t0\t2000\ta b\t7\t-\t0\t9\t0,0,0\t1\t2000,\t0,\nchr1 1e5 101000\n2 0 2000\n",
        }) {
     SCOPED_TRACE(text);
     EXPECT_THAT(read(text).intervals,
