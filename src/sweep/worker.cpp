@@ -55,16 +55,18 @@ Worker::Worker(const WorkerOrders& orders, const World& world)
     : orders_(orders), world_(world), queue_(SweepFolder(orders.sweep)) {
   // What is wrong with this machine is found before any trial can be blamed for it.
   const RunConfig config = parse_config(to_settings(orders.machine));
-  const bool on_gpu = resolve(config.compute, world).gpu.has_value();
+  const std::optional<int> gpu = resolve(config.compute, world).gpu;
   Values machine = orders.machine;
   std::erase_if(machine, [](const auto& entry) { return !is_machine_key(entry.first); });
   if (world.size() == 1) {
     const int threads = std::max(config.compute.threads, 1);
     machine["train.threads"] = std::to_string(threads);
     slots_ = std::max(world.threads(0) / threads, 1);
-    if (on_gpu) slots_ = std::min(slots_, trials_per_gpu);
+    if (gpu) slots_ = std::min(slots_, trials_per_gpu);
     if (orders.parallel > 0) slots_ = orders.parallel;
   }
+  log_info("{}: {} trial(s) at a time on {}", describe_worker(orders.name), slots_,
+           gpu ? fmt::format("GPU {}", *gpu) : "CPUs");
   stall_seconds_ = config.stall_seconds;
   const SweepRules& rules = queue_.refresh().rules();
   lease_seconds_ = rules.lease_seconds;
