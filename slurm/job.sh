@@ -32,16 +32,19 @@ requeue() {
         return
     fi
     echo "locusfit: requeueing job $job" >&2
-    scontrol requeue "$job"
+    # Wait for Slurm to end this script: one that exits first can mark the requeued job as failed.
+    trap - TERM
+    scontrol requeue "$job" && sleep 300
 }
 
 # run_step COMMAND ARGUMENT...: one rank for each task of the job. Returns its status.
 run_step() {
     local locusfit
     locusfit=$(find_locusfit) || exit
-    # From Slurm 22.05 on, srun does not inherit --cpus-per-task. --wait ends the step if a rank dies.
-    srun --mpi="${LOCUSFIT_MPI:-pmix}" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --wait=60 \
-        "$locusfit" "$@"
+    # From Slurm 22.05 on, srun does not inherit --cpus-per-task. Ranks that exit with 75 must not
+    # get the others killed, but a rank that dies alone ends the step a minute later.
+    srun --mpi="${LOCUSFIT_MPI:-pmix}" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
+        --kill-on-bad-exit=0 --wait=60 "$locusfit" "$@"
 }
 
 # run_resumable COMMAND ARGUMENT...: the same, requeueing the job if a signal stopped the work.

@@ -37,6 +37,22 @@ int launched_ranks() {
   return std::getenv("PMIX_RANK") == nullptr ? 1 : 0;  // 0: only MPI can tell.
 }
 
+bool is_started_by_srun() {
+  return environment_number("SLURM_STEP_NUM_TASKS") > 0 &&
+         environment_number("OMPI_COMM_WORLD_SIZE") == 0;
+}
+
+/// Where Slurm does not bind tasks, a rank may run on more CPUs than it was given.
+int within_allocation(int cpus) {
+  const int given = is_started_by_srun() ? environment_number("SLURM_CPUS_PER_TASK") : 0;
+  return given > 0 ? std::min(cpus, given) : cpus;
+}
+
+[[noreturn]] void refuse_launch(int started, int joined) {
+  throw Error(fmt::format("{} tasks were started, but MPI joins only {} of them", started, joined),
+              "start them with `srun --mpi=pmix` or with mpirun");
+}
+
 /// Each CPU counts for 1 / (the ranks of this node that may run on it).
 int fair_thread_count(MPI_Comm node) {
   const std::vector<int> cpus = allowed_cpus();
@@ -47,7 +63,7 @@ int fair_thread_count(MPI_Comm node) {
   MPI_Allreduce(MPI_IN_PLACE, users.data(), highest + 1, MPI_INT, MPI_SUM, node);
   double share = 1e-6;
   for (const int cpu : cpus) share += 1.0 / users[cpu];
-  return std::max(1, static_cast<int>(share));
+  return within_allocation(std::max(1, static_cast<int>(share)));
 }
 
 int mpi_count(std::size_t count) {
@@ -89,7 +105,7 @@ struct World::Mpi {
   }
 };
 
-World::World() : World(0, static_cast<int>(allowed_cpus().size())) {}
+World::World() : World(0, within_allocation(static_cast<int>(allowed_cpus().size()))) {}
 
 World::World(int local_rank, int threads) : local_rank_(local_rank), threads_(threads) {}
 
@@ -120,17 +136,19 @@ World& World::launched() {
   static const std::unique_ptr<World> world = [] {
     const int expected = launched_ranks();
     if (expected == 1) return std::make_unique<World>();
+#ifdef OPEN_MPI  // Version 4 would abort with a page about how to build it.
+    if (is_started_by_srun() && std::getenv("PMIX_RANK") == nullptr &&
+        std::getenv("PMI_SIZE") == nullptr) {
+      refuse_launch(expected, 1);
+    }
+#endif
     prctl(PR_SET_PDEATHSIG, SIGKILL);  // No rank outlives its launcher.
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     mpi_started = true;
     MPI_Comm_rank(MPI_COMM_WORLD, &launched_rank);
     std::unique_ptr<World> all(new World(std::make_unique<Mpi>()));
-    if (expected > 0 && all->size() != expected) {
-      throw Error(fmt::format("{} tasks were started, but MPI joined only {} of them", expected,
-                              all->size()),
-                  "start them with `srun --mpi=pmix` or with mpirun");
-    }
+    if (expected > 0 && all->size() != expected) refuse_launch(expected, all->size());
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &all->local_rank_);
