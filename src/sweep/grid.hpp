@@ -18,7 +18,8 @@ struct SweepRules {
   int seed = 1;
   bool halving = false;
   int first_rung = 2;
-  int reduction = 3;
+  int reduction = 4;
+  int growth = 3;
   int finalists = 5;
   int folds = 0;
   int retries = 3;

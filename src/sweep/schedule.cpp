@@ -13,7 +13,7 @@ constexpr int never = std::numeric_limits<int>::max();
 int next_rung(const SweepRules& rules, int epochs) {
   if (!rules.halving) return never;
   int rung = rules.first_rung;
-  while (rung <= epochs) rung *= rules.reduction;
+  while (rung <= epochs) rung *= rules.growth;
   return rung;
 }
 
@@ -44,7 +44,7 @@ void promote(const Board& board, int below, int rung, bool more_to_come,
   const std::size_t first = promoted.size();
   for (const auto& [merit, trial] : field) {
     const TaskState& task = board[trial->id];
-    if (task.phase == Phase::Paused && task.result.epochs < rung * board.rules().reduction) {
+    if (task.phase == Phase::Paused && task.result.epochs < rung * board.rules().growth) {
       promoted.push_back(trial);
     }
   }

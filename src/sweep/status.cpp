@@ -120,7 +120,7 @@ Json sweep_status(const SweepFolder& folder, const Board& board) {
     const Phase phase =
         std::ranges::count(promoted, &trial) > 0 ? Phase::Waiting : phase_of(trial.id);
     const double so_far = board[trial.id].result.seconds;
-    trials.add(phase, so_far > 0 ? so_far * (rules.reduction - 1) : trial.cost * seconds / cost);
+    trials.add(phase, so_far > 0 ? so_far * (rules.growth - 1) : trial.cost * seconds / cost);
     halted += phase == Phase::Paused ? 1 : 0;
   }
 

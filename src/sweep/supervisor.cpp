@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "comm/watchdog.hpp"
 #include "core/error.hpp"
 #include "train/stop_signals.hpp"
 
@@ -47,6 +48,7 @@ int wait_for(pid_t child, double stall_seconds) {
     if (stop_requested()) kill(child, SIGUSR1);
     if (stall_seconds > 0 && frozen_for > stall_seconds) kill(child, SIGKILL);
     nap({}, tick);
+    Watchdog::report("looking after its worker");
   }
 }
 

@@ -21,6 +21,11 @@ Values machine_values(const Grid& grid) {
   return values;
 }
 
+void require_foldable(const Dataset& data, int count) {
+  const auto windows = TrainingData::open(data, 0);
+  const Folds folds(windows, count);
+}
+
 void submit(const Grid& grid, const SweepLaunch& launch, TrialQueue& queue) {
   const std::size_t before = queue.refresh().trials().size();
   queue.submit(grid);
@@ -42,13 +47,15 @@ Json run_sweep(const Grid& grid, const Dataset& data, const SweepLaunch& launch,
   WorkerOrders orders{launch.folder,        data.folder(),  new_worker_name(), "",
                       machine_values(grid), launch.parallel};
   const RunConfig config = parse_config(to_settings(orders.machine));
-  std::optional<TrialQueue> queue;
+  const Watchdog watchdog(world.name(), config.stall_seconds);
+  std::unique_ptr<TrialQueue> queue;
   world.on_root([&] {
-    if (grid.rules.folds > 0) Folds(TrainingData::open(data, 0), grid.rules.folds);
-    submit(grid, launch, queue.emplace(SweepFolder::create(launch.folder, data)));
+    if (grid.rules.folds > 0) require_foldable(data, grid.rules.folds);
+    queue = std::make_unique<TrialQueue>(SweepFolder::create(launch.folder, data));
+    submit(grid, launch, *queue);
   });
   world.together([&] {
-    if (!queue) queue.emplace(SweepFolder(launch.folder));
+    if (!queue) queue = std::make_unique<TrialQueue>(SweepFolder(launch.folder));
   });
   if (world.size() > 1) orders.job = world.broadcast(orders.name);
 
@@ -60,12 +67,13 @@ Json run_sweep(const Grid& grid, const Dataset& data, const SweepLaunch& launch,
     throw Error(world.name() + " cannot go on", "put that right, and the same command resumes");
   }
   mute_log(!world.is_root());
+  const fs::path signal = stop_file(queue->folder(), orders);
+  if (end == WorkerEnd::Stopped && !orders.job.empty()) write_file(signal, "");
 
-  const Watchdog watchdog(world.name(), config.stall_seconds);
   Watchdog::report("waiting for the other ranks to end");
   const std::vector<WorkerEnd> ends = world.gather(std::vector{end});
   world.on_root([&] {
-    if (!orders.job.empty()) fs::remove(stop_file(orders));
+    fs::remove(signal);
     write_results(*queue);
   });
   if (std::ranges::count(ends, WorkerEnd::Finished) == 0) {

@@ -42,7 +42,6 @@ class Worker {
   int slots_ = 1;
   std::atomic<double> lease_seconds_ = 0;
   std::atomic<bool> crashed_ = false;
-  std::atomic<bool> leaving_ = false;  // For a reason that is no reason to stop the job.
   std::atomic<bool> finished_ = false;
 
   std::mutex mutex_;  // Guards the rest.
@@ -82,7 +81,6 @@ WorkerEnd Worker::run() {
       try {
         serve();
       } catch (...) {
-        leaving_ = true;
         request_stop();
         throw;
       }
@@ -96,31 +94,25 @@ WorkerEnd Worker::run() {
   return crashed_ ? WorkerEnd::Crashed : WorkerEnd::Stopped;
 }
 
-/// Renews the lease, and passes a stop signal on between the workers of the job.
+/// Renews the lease, and stops this worker once another of the job has stopped.
 void Worker::keep_in_touch(const std::stop_token& stop) {
-  const fs::path signal = orders_.job.empty() ? "" : stop_file(orders_);
-  Stopwatch since_renewal;
-  Stopwatch since_look;
-  for (bool last = false; !last;) {
-    last = !nap(stop, 0.05);
-    if (world_.is_root() && since_renewal.seconds() > std::min(lease_seconds_ / 6, 15.0)) {
-      since_renewal = {};
-      try {
-        renew_lease(queue_.folder().workers(), orders_.name);
-      } catch (const std::exception& error) {
-        log_line(error.what());  // The next checkpoint ends the worker if this lasts.
-      }
+  const fs::path signal = stop_file(queue_.folder(), orders_);
+  for (Stopwatch since_renewal; nap(stop, std::min(lease_seconds_ / 12, 1.0));) {
+    if (!orders_.job.empty() && std::ifstream(signal)) request_stop();
+    if (!world_.is_root() || since_renewal.seconds() < std::min(lease_seconds_ / 6, 15.0)) continue;
+    since_renewal = {};
+    try {
+      renew_lease(queue_.folder().workers(), orders_.name);
+    } catch (const std::exception& error) {
+      log_line(error.what());  // The next checkpoint ends the worker if this lasts.
     }
-    if (signal.empty() || (!last && since_look.seconds() < 1)) continue;
-    since_look = {};
-    if (stop_requested() && !leaving_) std::ofstream(signal).flush();
-    if (std::ifstream(signal)) request_stop();
   }
 }
 
 void Worker::serve() {
-  const int status = static_cast<int>(world_.size() == 1 ? WorkerEnd::Crashed : WorkerEnd::Failed);
-  const Watchdog watchdog(world_.name(), stall_seconds_, status);
+  const bool alone = world_.size() == 1;
+  const Watchdog watchdog(alone ? describe_worker(orders_.name) : world_.name(), stall_seconds_,
+                          static_cast<int>(alone ? WorkerEnd::Crashed : WorkerEnd::Failed));
   while (const auto assignment = wait_for_task()) attempt(*assignment);
 }
 
@@ -184,7 +176,7 @@ void Worker::settle(const Assignment& assignment, const Json& entry) {
   if (entry.at("event") != "released") log_line(progress_line(queue_.board(), assignment));
   if (entry.at("event") == "crashed" && world_.size() == 1) {
     // After a CUDA error, nothing in the process can use the GPU.
-    crashed_ = leaving_ = true;
+    crashed_ = true;
     request_stop();
   }
 }
@@ -201,8 +193,8 @@ WorkerEnd work(const WorkerOrders& orders, const World& world) {
   return Worker(orders, world).run();
 }
 
-fs::path stop_file(const WorkerOrders& orders) {
-  return SweepFolder(orders.sweep).workers() / (orders.job + ".stop");
+fs::path stop_file(const SweepFolder& folder, const WorkerOrders& orders) {
+  return folder.workers() / (orders.job + ".stop");
 }
 
 }  // namespace locusfit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sweep/grid.hpp"
+#include "sweep/sweep_folder.hpp"
 
 namespace locusfit {
 
@@ -28,6 +29,6 @@ enum class WorkerEnd {
 WorkerEnd work(const WorkerOrders& orders, const World& world);
 
 /// While this file exists, the workers of the job stop.
-fs::path stop_file(const WorkerOrders& orders);
+fs::path stop_file(const SweepFolder& folder, const WorkerOrders& orders);
 
 }  // namespace locusfit
