@@ -75,7 +75,7 @@ def scaling(options: argparse.Namespace, folder: Path) -> None:
     data = random_data(options.locusfit, folder, 1000, 1000)
     seconds = []
     for workers in [1, 2]:
-        command = seeds_sweep(options.locusfit, data, folder / f"{workers}", 12)
+        command = seeds_sweep(options.locusfit, data, folder / f"{workers}", 32)
         seconds.append(run_all([*command, "--train.epochs=1"], workers)[0])
     print(f"one worker {seconds[0]:.2f} s, two {seconds[1]:.2f} s: {seconds[0] / seconds[1]:.2f}x")
 

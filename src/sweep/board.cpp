@@ -100,7 +100,8 @@ void Board::add_grid(const Json& entry) {
     tasks_[trial.id] = {.phase = Phase::Failed, .cause = trial.obstacle};
     failed_.insert(trial.id);
   }
-  std::ranges::stable_sort(trials_, std::greater(), &Trial::cost);
+  std::ranges::sort(trials_, std::greater(),
+                    [](const Trial& trial) { return std::tie(trial.cost, trial.id); });
   axes_ = axes_of(trials_);
 }
 

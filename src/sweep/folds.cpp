@@ -126,7 +126,7 @@ std::unique_ptr<FoldData> Folds::hold_out(int fold, std::int64_t cache_bytes) co
   scored[fold] = valid[(fold + 1) % count_] = true;
   train[fold] = train[(fold + 1) % count_] = false;
   const Schema schema = rescaled(train);
-  // A ShardSet cannot be moved, so make_unique cannot take one.
+  // NOLINTNEXTLINE(modernize-make-unique): it would have to move the ShardSets, and they cannot.
   return std::unique_ptr<FoldData>(
       new FoldData{{data_.folder, fmt::format("{}-fold{}of{}", data_.id, fold + 1, count_),
                     subset(schema, train, cache_bytes), subset(schema, valid, cache_bytes / 4)},

@@ -111,7 +111,7 @@ std::string hash_of(const Values& values) {
   static const Values defaults = config_values({});
   RandomKey hash(0);
   for (const auto& [key, value] : values) {
-    if (value != defaults.at(key)) hash = hash.at(key + '=' + value + '\n');
+    if (value != defaults.at(key)) hash = hash.at(fmt::format("{}={}\n", key, value));
   }
   return fmt::format("{:012x}", hash.bits() >> 16);
 }

@@ -68,10 +68,12 @@ std::vector<Standing> rank_settings(const Board& board) {
   standings.reserve(repeats.size());
   for (auto& [setting, trials] : repeats)
     standings.push_back(standing_of(std::move(trials), board));
-  std::ranges::stable_sort(standings, std::greater(), [&](const Standing& standing) {
+  const auto strength = [&](const Standing& standing) {
     return std::tuple(standing.valid.count > 0, !standing.has_failures,
-                      merit_of(standing.valid.mean, figure));
-  });
+                      merit_of(standing.folds.mean, figure), merit_of(standing.valid.mean, figure),
+                      std::string_view(standing.best().setting));
+  };
+  std::ranges::sort(standings, std::greater(), strength);
 
   auto last = standings.begin();
   for (; last != standings.end() && last - standings.begin() < board.rules().finalists; ++last) {
@@ -79,9 +81,7 @@ std::vector<Standing> rank_settings(const Board& board) {
     last->is_finalist = true;
     last->folds = cross_validation(last->best(), board);
   }
-  std::ranges::stable_sort(standings.begin(), last, std::greater(), [&](const Standing& standing) {
-    return std::tuple(!standing.has_failures, merit_of(standing.folds.mean, figure));
-  });
+  std::ranges::sort(standings.begin(), last, std::greater(), strength);
   return standings;
 }
 

@@ -37,7 +37,7 @@ class Worker {
 
   const WorkerOrders& orders_;
   const World& world_;
-  std::optional<TaskRunner> runner_;
+  std::unique_ptr<TaskRunner> runner_;
   double stall_seconds_ = 0;
   int slots_ = 1;
   std::atomic<double> lease_seconds_ = 0;
@@ -69,7 +69,8 @@ Worker::Worker(const WorkerOrders& orders, const World& world)
   stall_seconds_ = config.stall_seconds;
   const SweepRules& rules = queue_.refresh().rules();
   lease_seconds_ = rules.lease_seconds;
-  runner_.emplace(queue_.folder(), orders.data, machine, rules.rank_by, config.shard_bytes());
+  runner_ = std::make_unique<TaskRunner>(queue_.folder(), orders.data, machine, rules.rank_by,
+                                         config.shard_bytes());
 }
 
 WorkerEnd Worker::run() {
@@ -117,13 +118,13 @@ void Worker::serve() {
 }
 
 std::optional<Assignment> Worker::wait_for_task() {
-  for (double pause = 0.005;; pause = std::min({pause * 2, lease_seconds_ / 6, 0.5})) {
+  for (const Stopwatch waited;;) {
     Watchdog::report("reading the sweep's journal");
     const std::string answer = world_.broadcast(world_.is_root() ? ask_queue() : "");
     if (answer.starts_with('{')) return nlohmann::json::parse(answer).get<Assignment>();
     if (answer == "finished") finished_ = true;
     if (answer != "wait") return std::nullopt;
-    nap({}, pause);
+    nap({}, std::min({0.005 + waited.seconds() / 20, lease_seconds_ / 6, 1.0}));
   }
 }
 
