@@ -1,7 +1,7 @@
 """Measures sweeps: what the queue costs, how workers scale, and what halving saves.
 
 python bench/sweep.py queue [--trials 1776] [--workers 64]
-python bench/sweep.py operations [--trials 1776] [--workers 64]   # needs strace
+python bench/sweep.py operations --trials 444 [--workers 64]      # needs strace
 python bench/sweep.py scaling
 python bench/sweep.py halving --data DATA --keep FOLDER           # resumes in FOLDER
 """

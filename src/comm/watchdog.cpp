@@ -43,7 +43,8 @@ std::string Watchdog::complaint() const {
 void Watchdog::watch(const std::stop_token& stop) {
   constexpr double tick = 0.25;
   while (nap(stop, tick)) {
-    if ((silence_ += tick) <= deadline_ + grace_seconds) continue;
+    silence_ += tick;
+    if (silence_ <= deadline_ + grace_seconds) continue;
     alarm(5);  // Standard error may lie on the file system that hangs.
     std::fprintf(stderr, "locusfit: %s; run it again to resume, or raise train.stall_seconds\n",
                  complaint().c_str());

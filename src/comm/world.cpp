@@ -189,7 +189,7 @@ std::vector<std::string> World::gather_bytes(std::string_view mine) const {
   std::string joined(mpi_count(std::accumulate(counts.begin(), counts.end(), std::size_t{0})), 0);
   std::vector<int> offsets(size_);
   std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), 0);
-  mpi_->run(MPI_Iallgatherv, mine.data(), count, MPI_BYTE, joined.data(), counts.data(),
+  mpi_->run(MPI_Iallgatherv, std::span(mine).data(), count, MPI_BYTE, joined.data(), counts.data(),
             offsets.data(), MPI_BYTE);
   std::vector<std::string> parts(size_);
   for (int rank = 0; rank < size_; ++rank) parts[rank] = joined.substr(offsets[rank], counts[rank]);

@@ -77,6 +77,25 @@ def test_a_stalled_rank_ends_the_job_with_its_name(locusfit, study, tmp_path):
     wait_until(lambda: not any(map(is_alive, ranks)))
 
 
+def test_a_dead_rank_ends_the_job_with_its_name(locusfit, study, tmp_path):
+    with Background(locusfit, arguments("train", study.windows, tmp_path, ENDLESS), 2) as job:
+        wait_until(lambda: has_model(tmp_path))
+        os.kill(children_of(job.pid)[1], signal.SIGKILL)
+        assert "rank 1" in job.finish(128 + signal.SIGKILL)
+
+
+def test_a_job_that_was_suspended_as_a_whole_carries_on(locusfit, study, tmp_path):
+    settings = ENDLESS | {"train.stall_seconds": 2}
+    with Background(locusfit, arguments("train", study.windows, tmp_path, settings), 2) as job:
+        wait_until(lambda: has_model(tmp_path))
+        ranks = children_of(job.pid)
+        for number, pause in [(signal.SIGSTOP, 3), (signal.SIGCONT, 0.5), (signal.SIGUSR1, 0)]:
+            for rank in ranks:
+                os.kill(rank, number)
+            time.sleep(pause)
+        job.finish(75)
+
+
 def test_a_hung_file_ends_a_single_rank(locusfit, study, tmp_path):
     os.mkfifo(tmp_path / "run.json")  # Opening it waits for a writer that never comes.
     words = arguments("train", study.windows, tmp_path, ENDLESS | {"train.stall_seconds": 0.5})
