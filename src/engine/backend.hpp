@@ -25,6 +25,9 @@ class Backend {
 
   virtual const ModelState& state() = 0;
   virtual void predict(const Batch& batch, std::span<float> logits) = 0;
+  virtual bool predict_sliding(const Batch& /*cover*/, int /*hop*/, std::span<float> /*logits*/) {
+    return false;
+  }
   /// Overwrites the gradient, and adds to the loss.
   virtual void differentiate(const Batch& batch) = 0;
   virtual void sum_gradient() = 0;

@@ -34,6 +34,11 @@ class CpuBackend final : public Backend {
     network_->predict(batch, logits);
   }
 
+  bool predict_sliding(const Batch& cover, int hop, std::span<float> logits) override {
+    use(state_.weights());
+    return network_->predict_sliding(cover, hop, logits);
+  }
+
   void differentiate(const Batch& batch) override {
     use(state_.parameters);
     gradient_.resize(state_.parameters.size());

@@ -32,6 +32,12 @@ std::vector<float> Engine::predict(const Batch& batch) {
   return logits;
 }
 
+std::vector<float> Engine::predict_sliding(const Batch& cover, int hop, std::size_t count) {
+  std::vector<float> logits(count * plan_.logits_per_sample());
+  if (!backend_->predict_sliding(cover, hop, logits)) logits.clear();
+  return logits;
+}
+
 void Engine::step(const Batch& batch, const AdamSettings& adam) {
   backend_->differentiate(batch);
   backend_->sum_gradient();

@@ -73,6 +73,11 @@ class Engine {
   /// Logits, [batch.size, outputs, labels].
   std::vector<float> predict(const Batch& batch);
 
+  /// Logits of `count` windows that start `hop` steps of the plan's trunk apart, which is computed
+  /// only once for all of them. `cover` has windows whose trunk steps follow each other, from the
+  /// first window on until the last is covered. Empty if the engine cannot share the trunk.
+  std::vector<float> predict_sliding(const Batch& cover, int hop, std::size_t count);
+
   /// Differentiates the batch's loss, sums the gradient over the peers, and updates.
   void step(const Batch& batch, const AdamSettings& adam);
   /// This rank's loss, summed over the steps since the last call.

@@ -36,6 +36,10 @@ class Network {
   virtual void use(std::span<const float> parameters) = 0;
   /// Without dropout. `logits` is [batch.size, outputs, labels].
   virtual void predict(const Batch& batch, std::span<float> logits) = 0;
+  /// See Engine::predict_sliding. Returns false if this network cannot.
+  virtual bool predict_sliding(const Batch& /*cover*/, int /*hop*/, std::span<float> /*logits*/) {
+    return false;
+  }
   /// Returns the batch's loss and overwrites `gradient` with its gradient.
   virtual double differentiate(const Batch& batch, std::span<float> gradient) = 0;
 };

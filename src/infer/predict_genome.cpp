@@ -105,7 +105,7 @@ struct Inputs {
 
 class Scanner {
  public:
-  Scanner(const Schema& schema, const Inputs& inputs, Grid grid, Scorer& scorer)
+  Scanner(const Schema& schema, const Inputs& inputs, Grid grid, ModelScorer& scorer)
       : schema_(schema), inputs_(inputs), grid_(grid), scorer_(scorer) {}
 
   /// Calls `body(cells)` for all cells that touch a region, `count` at a time.
@@ -126,20 +126,17 @@ class Scanner {
 
   /// Probabilities, [cells, values_per_cell, labels]; -1 for a cell that lies in a gap.
   [[nodiscard]] std::vector<float> score(std::span<const Interval> cells) const {
-    const std::size_t labels = schema_.labels.size();
-    const std::size_t per_cell = values_per_cell() * labels;
-    Shard shard;
-    std::vector<std::size_t> scored;
+    std::vector<float> scores;
+    std::size_t first = 0;  // Of the neighbouring cells that are not yet scored.
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (add_window(shard, cells[i])) scored.push_back(i);
+      const bool gap = is_gap(cells[i]);
+      if (gap || (i > 0 && !touch(cells[i - 1], cells[i]))) {
+        score_neighbours(cells.subspan(first, i - first), scores);
+        first = gap ? i + 1 : i;
+      }
+      if (gap) scores.resize(scores.size() + values_per_cell() * schema_.labels.size(), -1);
     }
-    const std::vector<float> logits = scorer_.score(shard, {0, shard.size()});
-    std::vector<float> scores(cells.size() * per_cell, -1);
-    for (std::size_t row = 0; row < scored.size(); ++row) {
-      const std::size_t first = row * scorer_.positions() + (per_base() ? grid_.margin : 0);
-      std::ranges::transform(std::span(logits).subspan(first * labels, per_cell),
-                             &scores[scored[row] * per_cell], probability);
-    }
+    score_neighbours(cells.subspan(first), scores);
     return scores;
   }
 
@@ -167,24 +164,45 @@ class Scanner {
  private:
   [[nodiscard]] std::size_t values_per_cell() const { return per_base() ? grid_.step : 1; }
 
-  bool add_window(Shard& shard, const Interval& cell) const {
-    const std::int64_t start = cell.start - grid_.margin;
+  static bool touch(const Interval& left, const Interval& right) {
+    return left.chromosome == right.chromosome && left.end == right.start;
+  }
+
+  [[nodiscard]] bool is_gap(const Interval& cell) const {
+    if (!schema_.has_sequence) return false;
+    const auto bases = inputs_.genome.fetch(cell.chromosome, cell.start, cell.end);
+    return std::ranges::count(bases, unknown_base) == grid_.step;
+  }
+
+  void add_window(Shard& shard, int chromosome, std::int64_t start) const {
+    const std::int64_t end = start + schema_.window;
     if (schema_.has_sequence) {
-      const auto bases = inputs_.genome.fetch(cell.chromosome, start, start + schema_.window);
-      const auto own = std::span(bases).subspan(grid_.margin, grid_.step);
-      if (std::ranges::count(own, unknown_base) == grid_.step) return false;
+      const auto bases = inputs_.genome.fetch(chromosome, start, end);
       shard.bases.insert(shard.bases.end(), bases.begin(), bases.end());
     }
     shard.names.emplace_back();
-    inputs_.tracks.append_runs(cell.chromosome, start, start + schema_.window, shard.tracks.runs);
+    inputs_.tracks.append_runs(chromosome, start, end, shard.tracks.runs);
     shard.tracks.finish_window();
-    return true;
+  }
+
+  void score_neighbours(std::span<const Interval> cells, std::vector<float>& scores) const {
+    if (cells.empty()) return;
+    const auto source = [&](Shard& shard, std::int64_t offset) {
+      add_window(shard, cells[0].chromosome, cells[0].start - grid_.margin + offset);
+    };
+    const std::vector<float> logits = scorer_.score_sliding(source, cells.size(), grid_.step);
+    const std::size_t labels = schema_.labels.size();
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::size_t first = i * scorer_.positions() + (per_base() ? grid_.margin : 0);
+      std::ranges::transform(std::span(logits).subspan(first * labels, values_per_cell() * labels),
+                             std::back_inserter(scores), probability);
+    }
   }
 
   const Schema& schema_;
   const Inputs& inputs_;
   Grid grid_;
-  Scorer& scorer_;
+  ModelScorer& scorer_;
 };
 
 }  // namespace
@@ -212,7 +230,9 @@ void predict_genome(const SavedModel& model, const GenomeScan& scan, const Compu
                                             inputs->genome.chromosomes(), probability(logit)));
     }
   });
-  const std::size_t round = scorer.batch_size() * world.size();
+  // Overlapping windows share work, and the more of them the better.
+  const std::size_t overlap = std::min(schema.window / grid.step, 8);
+  const std::size_t round = scorer.batch_size() * overlap * world.size();
   std::int64_t windows = 0;
   scanner.for_each_round(round, [&](const auto& cells) { windows += std::ssize(cells); });
   ProgressBar progress("predicting", "windows", windows);

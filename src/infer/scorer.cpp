@@ -1,6 +1,7 @@
 #include "infer/scorer.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace locusfit {
 
@@ -36,6 +37,53 @@ std::vector<float> ModelScorer::score(const Shard& shard, Range rows) {
           strands_ == 1 ? one : forward + per_sample + outputs_.rbegin()[position] * labels;
       for (std::size_t i = 0; i < labels; ++i) scores[at++] = (one[i] + other[i]) / 2;
     }
+  }
+  return scores;
+}
+
+/// Only windows that start in step with the trunk's stride can share it, so every `phases`-th
+/// window belongs to one pass. On the other strand a pass runs from its last window to its first.
+bool ModelScorer::try_sharing(const WindowSource& source, int step, std::span<float> scores) {
+  const Trunk trunk = engine_.plan().trunk();
+  const std::size_t labels = engine_.plan().spec().labels;
+  const std::size_t phases = trunk.stride / std::gcd(step, trunk.stride);
+  const int hop = step / std::gcd(step, trunk.stride);
+  if (positions() > 1 || 2 * hop > trunk.steps || scores.size() < 4 * phases * labels) return false;
+  for (std::size_t pass = 0; pass < phases * strands_; ++pass) {
+    const std::size_t phase = pass % phases;
+    const bool reversed = pass >= phases;
+    const std::size_t count = (scores.size() / labels - phase + phases - 1) / phases;
+    const auto window = [&](std::size_t i) {
+      return phase + (reversed ? count - 1 - i : i) * phases;
+    };
+    Shard shard;
+    Batch cover;
+    for (std::size_t done = 0; done < (count - 1) * hop + trunk.steps; done += trunk.steps) {
+      const auto along = static_cast<std::int64_t>(done) * (reversed ? -1 : 1) * trunk.stride;
+      source(shard, static_cast<std::int64_t>(window(0)) * step + along);
+      encoder_.add_input(cover, {.shard = shard, .row = cover.size, .reversed = reversed});
+    }
+    const std::vector<float> logits = engine_.predict_sliding(cover, hop, count);
+    if (logits.empty()) return false;
+    for (std::size_t at = 0; at < logits.size(); ++at) {
+      scores[window(at / labels) * labels + at % labels] +=
+          logits[at] / static_cast<float>(strands_);
+    }
+  }
+  return true;
+}
+
+std::vector<float> ModelScorer::score_sliding(const WindowSource& source, std::size_t count,
+                                              int step) {
+  const std::size_t per_window = outputs_.size() * engine_.plan().spec().labels;
+  std::vector<float> scores(count * per_window);
+  if (try_sharing(source, step, scores)) return scores;
+  for (std::size_t first = 0; first < count; first += batch_size()) {
+    Shard shard;
+    for (std::size_t i = first; i < std::min(first + batch_size(), count); ++i) {
+      source(shard, static_cast<std::int64_t>(i) * step);
+    }
+    std::ranges::copy(score(shard, {0, shard.size()}), &scores[first * per_window]);
   }
   return scores;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/thread_pool.hpp"
@@ -31,7 +32,15 @@ class ModelScorer final : public Scorer {
   [[nodiscard]] std::size_t batch_size() const override;
   std::vector<float> score(const Shard& shard, Range rows) override;
 
+  /// Appends to a shard the window that starts `offset` bases after the first of a row of windows.
+  using WindowSource = std::function<void(Shard&, std::int64_t offset)>;
+  /// What `score` gives for `count` windows `step` bases apart. Where they overlap enough, they
+  /// share their convolutions.
+  std::vector<float> score_sliding(const WindowSource& source, std::size_t count, int step);
+
  private:
+  [[nodiscard]] bool try_sharing(const WindowSource& source, int step, std::span<float> scores);
+
   Engine& engine_;
   Encoder encoder_;
   int strands_;

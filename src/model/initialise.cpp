@@ -48,6 +48,10 @@ std::vector<float> initial_parameters(const Plan& plan, Initialisation scheme, R
     }
     if (scheme == Initialisation::Torch) {
       draw(stage.bias, bound);
+    } else if (stage.track_weight.size > 0) {
+      // Most bases have no track. With no bias they would sit on the ReLU's corner, where rounding
+      // decides whether a gradient passes.
+      std::fill_n(&parameters[stage.bias.offset], stage.bias.size, 0.01F);
     } else if (stage.is_lstm()) {
       for (const int forget_gate : {1, 5}) {
         std::fill_n(&parameters[stage.bias.offset + forget_gate * stage.width], stage.width, 1.0F);

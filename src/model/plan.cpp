@@ -120,4 +120,14 @@ void Plan::describe_outputs() {
   output_stride_ = per_window() ? input().length : total_stride_ / per_step;
 }
 
+Trunk Plan::trunk() const {
+  Trunk trunk;
+  for (const Stage& stage : stages_) {
+    if (stage.is_lstm() || stage.taps.padding > 0 || stage.output.steps == 1) break;
+    trunk = {trunk.stages + 1, trunk.stride * stage.taps.stride * stage.activation.pool_stride,
+             stage.output.steps};
+  }
+  return trunk;
+}
+
 }  // namespace locusfit

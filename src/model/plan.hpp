@@ -55,6 +55,14 @@ struct Stage {
   [[nodiscard]] bool is_lstm() const { return recurrent.size > 0; }
 };
 
+/// The leading convolutions, which give the same values for a base in whichever window it lies.
+/// Windows that start a multiple of `stride` bases apart can share them.
+struct Trunk {
+  std::size_t stages = 0;
+  int stride = 1;
+  int steps = 0;  // That one window gives.
+};
+
 /// A checked ModelSpec with shapes inferred, parameters laid out and work counted.
 class Plan {
  public:
@@ -87,6 +95,7 @@ class Plan {
   }
   /// Bases between the last layer's steps.
   [[nodiscard]] int total_stride() const { return total_stride_; }
+  [[nodiscard]] Trunk trunk() const;
 
  private:
   Block allocate(double size);

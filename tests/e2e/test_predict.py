@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pyBigWig
 import pytest
-from study import SMALL_ZDNA, TILE, one_hot
+from study import SMALL_TAD, SMALL_ZDNA, TILE, one_hot
 
 
 @pytest.fixture
@@ -55,6 +55,24 @@ def test_a_sliding_window_scores_its_centre(study, scan):
     expected = study.onnx(study.window_run)({"sequence": windows})[:, 0]
     np.testing.assert_allclose(scores[500:30000], np.repeat(expected, 50), atol=1e-5)
     assert np.isnan(scores[:300]).all() and np.isnan(scores[30000:]).all()  # A gap; no region.
+
+
+@pytest.mark.parametrize(
+    ("architecture", "step"), [("3layerCNN_LSTM", 8), ("4layerCNN_Dense", 20), ("8layerCNN", 7)]
+)
+def test_sharing_convolutions_changes_no_score(study, scan, tmp_path, architecture, step):
+    """The torch engine scores each window apart."""
+    settings = SMALL_TAD | {"model.architecture": architecture, "model.init": "he"}
+    settings |= {"train.epochs": 1, "augment.reverse_complement": "true"}
+    run = study.train("tad-paper", study.tiles, tmp_path / "run", settings)
+    arguments = ["--tracks", study.tracks, "--step", step, "--engine"]
+    regions = "chr1\t0\t2000\nchr1\t2100\t2130\nchr1\t9003\t12000\n"
+    shared, apart = (
+        values_of(scan(run, f"{engine}.bw", *arguments, engine, regions=regions), "chr1", 12000)
+        for engine in ("fused", "torch")
+    )
+    assert np.nanmax(apart) > 1.01 * np.nanmin(apart)
+    np.testing.assert_allclose(shared, apart, rtol=1e-4)
 
 
 def test_per_base_scores_have_no_seams(study, scan):

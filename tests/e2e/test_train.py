@@ -53,6 +53,14 @@ def test_the_torch_engine_trains_the_same_model(train):
     np.testing.assert_allclose(stored(torch, "parameters"), stored(fused, "parameters"), atol=1e-4)
 
 
+def test_both_engines_train_the_same_model_on_tracks(study, tmp_path):
+    fused, torch = (
+        study.train("zdna", study.tiles, tmp_path / e, SMALL_ZDNA | {"train.epochs": 1, "train.engine": e})
+        for e in ("fused", "torch")
+    )
+    np.testing.assert_allclose(stored(torch, "parameters"), stored(fused, "parameters"), atol=1e-4)
+
+
 def test_bf16_stays_close_to_fp32(train):
     full, half = train("fp32"), train("bf16", {"train.precision": "bf16"})
     assert not np.array_equal(stored(half, "parameters"), stored(full, "parameters"))

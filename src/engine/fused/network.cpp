@@ -57,19 +57,31 @@ class FusedNetwork final : public Network {
   }
 
   void predict(const Batch& batch, std::span<float> logits) override {
-    const Node& last = nodes_.back();
-    pool_.run([&](int thread) {
-      const FlushDenormals guard;
-      Tape& tape = tapes_[thread];
-      tape.worker.training = false;
-      for_each_group(batch, thread, [&](Range group) {
-        forward(tape, batch, group);
-        for (std::size_t i = 0; i < group.size(); ++i) {
-          read_logits(plan_, tape.outputs.back().data() + i * last.stride(), last.pooling.width,
-                      &logits[(group.begin + i) * plan_.logits_per_sample()]);
-        }
-      });
+    infer(batch.size, [&](Tape& tape, Range group) {
+      forward(tape, whole(batch, group), {0, nodes_.size()});
+      copy_logits(tape, group, logits);
     });
+  }
+
+  /// The trunk's outputs are laid end to end, and the later stages read overlapping pieces of them.
+  bool predict_sliding(const Batch& cover, int hop, std::span<float> logits) override {
+    const std::size_t stages = plan_.trunk().stages;
+    if (stages == 0 || nodes_[stages - 1].margin > 0) return false;
+    const Node& trunk = nodes_[stages - 1];
+    float* const steps = trunk_steps_.hold(cover.size * trunk.size());
+    infer(cover.size, [&](Tape& tape, Range group) {
+      forward(tape, whole(cover, group), {0, stages});
+      std::copy_n(tape.outputs[stages - 1].data(), group.size() * trunk.size(),
+                  steps + group.begin * trunk.size());
+    });
+    infer(logits.size() / plan_.logits_per_sample(), [&](Tape& tape, Range group) {
+      Samples windows = whole(cover, group);
+      windows.stride = Stride{hop} * trunk.pooling.width;
+      windows.input = steps + group.begin * windows.stride;
+      forward(tape, windows, {stages, nodes_.size()});
+      copy_logits(tape, group, logits);
+    });
+    return true;
   }
 
   double differentiate(const Batch& batch, std::span<float> gradient) override {
@@ -81,8 +93,8 @@ class FusedNetwork final : public Network {
       Tape& tape = tapes_[thread];
       tape.worker.training = true;
       gradients[thread] = tape.worker.gradient.hold(context_.weights.size());
-      for_each_group(batch, thread, [&](Range group) {
-        forward(tape, batch, group);
+      for_each_group(batch.size, thread, [&](Range group) {
+        forward(tape, whole(batch, group), {0, nodes_.size()});
         start_backward(tape, batch, group, losses);
         backward(tape, batch, group);
       });
@@ -122,44 +134,74 @@ class FusedNetwork final : public Network {
 
   [[nodiscard]] Part part(int thread) const { return {thread, pool_.size()}; }
 
+  static Samples whole(const Batch& batch, Range group) {
+    return {batch, group.begin, static_cast<int>(group.size()), nullptr, 0};
+  }
+
+  /// The last group is the largest. It comes first, and sizes the tape.
   template <typename Body>
-  void for_each_group(const Batch& batch, int thread, const Body& body) const {
-    const Range mine = part(thread).of(batch.size);
+  void for_each_group(std::size_t samples, int thread, const Body& body) const {
+    const Range mine = part(thread).of(samples);
     const std::size_t groups = (mine.size() + group_size_ - 1) / group_size_;
-    for (std::size_t index = groups;
-         index-- > 0;) {  // The last is the largest, and sizes the tape.
+    for (std::size_t index = groups; index-- > 0;) {
       const Range group = share_of(mine.size(), index, groups);
       body(Range{mine.begin + group.begin, mine.begin + group.end});
     }
   }
 
-  /// Calls `body(samples, index within the group)` for the whole group or for each of its samples.
+  /// Calls `body(tape, group)` for all groups, on all threads.
   template <typename Body>
-  void for_each_span(const Tape& tape, const Batch& batch, Range group, std::size_t stage,
-                     const Body& body) const {
-    const int count = nodes_[stage].op->spans_samples() ? static_cast<int>(group.size()) : 1;
-    const Stride stride = stage == 0 ? 0 : nodes_[stage - 1].stride();
-    for (std::size_t i = 0; i < group.size(); i += count) {
-      const float* const input = stage == 0 ? nullptr : tape.outputs[stage - 1].data() + i * stride;
-      body(Samples{batch, group.begin + i, count, input, stride}, static_cast<Stride>(i));
+  void infer(std::size_t samples, const Body& body) {
+    pool_.run([&](int thread) {
+      const FlushDenormals guard;
+      tapes_[thread].worker.training = false;
+      for_each_group(samples, thread, [&](Range group) { body(tapes_[thread], group); });
+    });
+  }
+
+  void copy_logits(const Tape& tape, Range group, std::span<float> logits) const {
+    const Node& last = nodes_.back();
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      read_logits(plan_, tape.outputs.back().data() + i * last.stride(), last.pooling.width,
+                  &logits[(group.begin + i) * plan_.logits_per_sample()]);
     }
   }
 
-  void forward(Tape& tape, const Batch& batch, Range group) const {
+  /// The group, with the previous stage's output as its input.
+  [[nodiscard]] Samples input_of(const Tape& tape, std::size_t stage, const Samples& group) const {
+    if (stage == 0) return group;
+    return {group.batch, group.first, group.count, tape.outputs[stage - 1].data(),
+            nodes_[stage - 1].stride()};
+  }
+
+  /// Calls `body(samples, index within the group)` for the whole group or for each of its samples.
+  template <typename Body>
+  static void for_each_span(const Node& node, const Samples& group, const Body& body) {
+    const int count = node.op->spans_samples() ? group.count : 1;
+    for (Stride i = 0; i < group.count; i += count) {
+      body(Samples{group.batch, group.first + i, count, group.input + i * group.stride,
+                   group.stride},
+           i);
+    }
+  }
+
+  /// `group` has the input of the first of `stages`.
+  void forward(Tape& tape, const Samples& group, Range stages) const {
     const bool training = tape.worker.training;
-    for (std::size_t stage = 0; stage < nodes_.size(); ++stage) {
+    for (std::size_t stage = stages.begin; stage < stages.end; ++stage) {
       const Node& node = nodes_[stage];
-      float* const output = tape.outputs[stage].hold(group.size() * node.stride()) + node.margin;
+      float* const output = tape.outputs[stage].hold(group.count * node.stride()) + node.margin;
       std::int16_t* const routes =
-          training ? tape.routes[stage].hold(group.size() * node.size()) : nullptr;
-      for_each_span(tape, batch, group, stage, [&](const Samples& samples, Stride first) {
+          training ? tape.routes[stage].hold(group.count * node.size()) : nullptr;
+      const Samples input = stage == stages.begin ? group : input_of(tape, stage, group);
+      for_each_span(node, input, [&](const Samples& samples, Stride first) {
         float* const raw = tape.raw.hold(samples.count * node.raw_size());
         node.op->forward(tape.worker, samples, raw);
         kernels::Pooling pooling = node.pooling;
         for (Stride i = 0; i < samples.count; ++i) {
           if (training) {
-            pooling.key =
-                kernels::stage_key(batch.dropout_keys[samples.first + i], static_cast<int>(stage));
+            pooling.key = kernels::stage_key(group.batch.dropout_keys[samples.first + i],
+                                             static_cast<int>(stage));
           }
           context_.kernels.activate(pooling, raw + i * node.raw_size(),
                                     output + (first + i) * node.stride(),
@@ -184,7 +226,8 @@ class FusedNetwork final : public Network {
     for (std::size_t stage = nodes_.size(); stage-- > 0;) {
       const Node& node = nodes_[stage];
       const float* const d_output = tape.d_output.data() + node.margin;
-      for_each_span(tape, batch, group, stage, [&](const Samples& samples, Stride first) {
+      const Samples input = input_of(tape, stage, whole(batch, group));
+      for_each_span(node, input, [&](const Samples& samples, Stride first) {
         float* const d_raw = tape.raw.data();
         for (Stride i = 0; i < samples.count; ++i) {
           context_.kernels.activate_backward(node.pooling, d_output + (first + i) * node.stride(),
@@ -206,6 +249,7 @@ class FusedNetwork final : public Network {
   std::vector<Node> nodes_;
   std::vector<Tape> tapes_;  // One for each thread.
   std::size_t group_size_ = 1;
+  Buffer<float> trunk_steps_;
 };
 
 }  // namespace
