@@ -9,7 +9,8 @@ endforeach()
 file(CONFIGURE OUTPUT shipped_configs.inc CONTENT "@entries@" @ONLY)
 
 locusfit_library(
-  SOURCES bench.cpp checkpoint.cpp config.cpp config_key.cpp fine_tune.cpp replica.cpp
+  SOURCES bench.cpp checkpoint.cpp config.cpp config_key.cpp fine_tune.cpp kmer_seeds.cpp
+          replica.cpp
           run_folder.cpp settings.cpp stop_signals.cpp trainer.cpp training_loop.cpp
   PUBLIC locusfit_infer
   PRIVATE Boost::headers)

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "model/initialise.hpp"
 #include "train/fine_tune.hpp"
+#include "train/kmer_seeds.hpp"
 
 namespace locusfit {
 namespace {
@@ -34,11 +35,12 @@ Plan plan_model(const RunConfig& config, const Schema& schema) {
 }
 
 ModelState initial_state(const RunConfig& config, const Plan& plan, const ShardSet& training) {
-  const Initialisation scheme = config.init == "torch"    ? Initialisation::Torch
+  const Initialisation scheme = config.init == "he"       ? Initialisation::He
                                 : config.init == "glorot" ? Initialisation::Glorot
-                                                          : Initialisation::He;
+                                                          : Initialisation::Torch;
   ModelState state{initial_parameters(plan, scheme, RandomKey(config.seed).at("weights"),
                                       priors_of(plan, training.info()))};
+  if (config.init == "kmers") seed_kernels(plan, training, state.parameters);
   if (!config.start_from.empty()) {
     adopt_weights(config.start_from, plan, training.schema(), state.parameters);
   }

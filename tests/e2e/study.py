@@ -8,7 +8,8 @@ import numpy as np
 
 TILE = 500
 SMALL_TAD = {"model.kernels": 12, "model.lstm_units": 6, "model.architecture": "2layerCNN_LSTM"}
-SMALL_ZDNA = {"model.kernels": 16, "model.track_channels": 4, "model.conv_layers": 3}
+SMALL_ZDNA = {"model.kernels": 16, "model.track_channels": 4, "model.strides": "2 2 1"}
+SMALL_ZDNA["model.lstm_layers"] = 0
 
 
 def options(settings):
