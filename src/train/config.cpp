@@ -29,7 +29,7 @@ std::vector<ConfigKey> config_keys(RunConfig& config) {
              "track values are raised to this power; below 1 it evens out peak heights"),
       number("model.dropout", model.dropout, 0, 0.99, "dropout rate"),
       choice("model.init", config.init, {"torch", "glorot", "he", "kmers"},
-             "initial weights: torch, glorot, he, or kmers for kernels set to enriched words"),
+             "initial weights: torch, glorot, he, or kmers for kernels set to telling 6-mers"),
 
       number("augment.shift", augment.shift, 0, 1'000'000,
              "most bases that a window moves either way, within the data's flank"),

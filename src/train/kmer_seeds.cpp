@@ -9,8 +9,8 @@
 namespace locusfit {
 namespace {
 
-constexpr int longest_word = 7;
-constexpr std::size_t most_bases = 50'000'000;  // Enough to rank all 16,384 words.
+constexpr int longest_word = 6;
+constexpr std::size_t most_bases = 50'000'000;  // Enough to rank all 4,096 words.
 
 /// Words of `length` bases are numbers in base 4, with the first base as the highest digit.
 struct Words {
@@ -33,8 +33,8 @@ struct Words {
   }
 };
 
-/// For each word, the z-score of how many more positives than negatives hold it on either strand.
-std::vector<double> enrichments(const ShardSet& training, Words words) {
+/// For each word, how unevenly positives and negatives hold it on either strand, as a z-score.
+std::vector<double> contrasts(const ShardSet& training, Words words) {
   const Schema& schema = training.schema();
   const std::size_t labels = schema.labels.size();
   std::vector<std::array<double, 2>> holders(words.count());
@@ -63,13 +63,13 @@ std::vector<double> enrichments(const ShardSet& training, Words words) {
     const unsigned other = words.other_strand(word);
     const double positives = holders[word][1] + holders[other][1];
     const double all = positives + holders[word][0] + holders[other][0];
-    scores[word] = (positives - share * all) / std::sqrt(share * (1 - share) * all + 1);
+    scores[word] = std::abs(positives - share * all) / std::sqrt(share * (1 - share) * all + 1);
   }
   return scores;
 }
 
 std::vector<unsigned> choose_words(const ShardSet& training, Words words, std::size_t most) {
-  const std::vector<double> scores = enrichments(training, words);
+  const std::vector<double> scores = contrasts(training, words);
   std::vector<unsigned> ranked(words.count());
   std::iota(ranked.begin(), ranked.end(), 0);
   std::ranges::stable_sort(ranked, std::greater(), [&](unsigned word) { return scores[word]; });
@@ -90,7 +90,7 @@ void seed_kernels(const Plan& plan, const ShardSet& training, std::span<float> p
   const Stage& stage = plan.stages().front();
   const Words words{std::min(stage.taps.length, longest_word)};
   const int first_tap = (stage.taps.length - words.length) / 2;
-  // A mismatch costs `penalty`: the word itself gives 1.5 of it, and one mismatch leaves 0.5.
+  // A mismatch costs `penalty`: the word itself gives 1.7 of it, and one mismatch leaves 0.7.
   constexpr float penalty = 0.25F;
   for (std::size_t kernel = 0; const unsigned word : choose_words(training, words, stage.width)) {
     for (int tap = 0; tap < stage.taps.length; ++tap) {
@@ -103,7 +103,7 @@ void seed_kernels(const Plan& plan, const ShardSet& training, std::span<float> p
       }
     }
     parameters[stage.bias.offset + kernel++] =
-        penalty * (1.5F - 0.75F * static_cast<float>(words.length));
+        penalty * (1.7F - 0.75F * static_cast<float>(words.length));
   }
 }
 

@@ -38,7 +38,7 @@ def test_learns_planted_boundaries(locusfit, study, tmp_path):
 
 def test_kernels_start_as_the_enriched_words_on_both_strands(locusfit, study, tmp_path):
     random = np.random.default_rng(0)
-    for name, word in [("positives", "GGATCAC"), ("negatives", "")]:
+    for name, word in [("positives", "GGATCA"), ("negatives", "")]:
         letters = ["".join(random.choice(list("ACGT"), 100)) for _ in range(200)]
         records = [f">{name}{i}\n{(x[:40] + word + x[40:])[:100]}\n" for i, x in enumerate(letters)]
         (tmp_path / name).write_text("".join(records))
@@ -47,8 +47,8 @@ def test_kernels_start_as_the_enriched_words_on_both_strands(locusfit, study, tm
     settings = SMALL_TAD | {"train.epochs": 1, "train.learning_rate": 1e-12}
     run = study.train("tad-paper", tmp_path / "data", tmp_path / "run", settings)
     kernels = stored(run, "weights")[: 9 * 4 * 12].reshape(9, 4, 12)
-    words = ["".join("ACGT"[base] for base in kernel) for kernel in kernels[1:8].argmax(1).T]
-    assert set(words[:2]) == {"GGATCAC", "GTGATCC"}
+    words = ["".join("ACGT"[base] for base in kernel) for kernel in kernels[1:7].argmax(1).T]
+    assert set(words[:2]) == {"GGATCA", "TGATCC"}
 
 
 def test_learns_sites_that_need_both_sequence_and_tracks(locusfit, study):
