@@ -12,6 +12,19 @@ double weight_bound(Initialisation scheme, const Stage& stage, double fan_in, do
   return std::sqrt(6 / (fan_in + fan_out));
 }
 
+/// Gives the units memories of 1 to `steps` steps, by their forget and input gates (the "chrono"
+/// initialisation of Tallec and Ollivier). Otherwise last cell states know only a window's ends.
+void spread_memories(const Stage& stage, RandomKey key, std::span<float> bias) {
+  for (const int direction : {0, 1}) {
+    for (int unit = 0; unit < stage.width; ++unit) {
+      const double memory = 1 + key.at(direction).at(unit).uniform() * stage.input.steps;
+      const std::size_t input_gate = 4 * direction * stage.width + unit;
+      bias[input_gate + stage.width] = static_cast<float>(std::log(memory));
+      bias[input_gate] = -bias[input_gate + stage.width];
+    }
+  }
+}
+
 void set_output_bias(const Plan& plan, std::span<const double> priors, std::span<float> bias) {
   const Link link = plan.spec().link;
   const std::size_t classes = channels_per_label(link);
@@ -56,6 +69,9 @@ std::vector<float> initial_parameters(const Plan& plan, Initialisation scheme, R
       for (const int forget_gate : {1, 5}) {
         std::fill_n(&parameters[stage.bias.offset + forget_gate * stage.width], stage.width, 1.0F);
       }
+    }
+    if (stage.operation == Operation::BiLstmEnds) {
+      spread_memories(stage, key.at("memory"), std::span(parameters).subspan(stage.bias.offset));
     }
   }
   const Block bias = plan.stages().back().bias;
