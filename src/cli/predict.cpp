@@ -29,6 +29,7 @@ void predict_command(const Arguments& arguments) {
   add("regions", po::value(&regions)->value_name("BED"), "scan only these");
   add("step", po::value(&scan.step)->value_name("N"),
       "bases between a window model's windows; by default a 25th of a window, or one tile");
+  add("per-tile", po::bool_switch(&scan.per_tile), "one score a tile from a per-base model");
   add("min-score", po::value(&scan.min_score)->value_name("P"), "leave out lower scores");
   add("output,o", po::value(&output)->value_name("FILE"),
       "the table (by default standard output), or a .bw, .bedGraph or .bed file");
@@ -38,7 +39,7 @@ void predict_command(const Arguments& arguments) {
   if (!sequences.empty() + !genome.empty() + !sizes.empty() != 1) {
     line.reject("give one of --sequences, --genome and --chrom-sizes");
   }
-  for (const std::string name : {"tracks", "regions", "step", "min-score"}) {
+  for (const std::string name : {"tracks", "regions", "step", "per-tile", "min-score"}) {
     if (!sequences.empty() && line.given(name)) line.reject("--" + name + " needs --genome");
   }
   if (sequences.empty() && output.empty()) line.reject("-o is missing");

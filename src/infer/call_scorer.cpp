@@ -29,13 +29,14 @@ Chromosomes chromosomes_of(const Dataset& data) {
 }  // namespace
 
 CallScorer::CallScorer(const fs::path& calls, const Dataset& data, ThreadPool& pool)
-    : schema_(data.schema()), calls_({{calls.filename(), calls}}, chromosomes_of(data), pool) {
+    : Scorer(data.schema(), data.schema().labels.size()),
+      schema_(data.schema()),
+      calls_({{calls.filename(), calls}}, chromosomes_of(data), pool) {
   for (const std::string& note : calls_.notes()) log_line(note);
 }
 
 std::vector<float> CallScorer::score(const Shard& shard, Range rows) {
-  const std::size_t labels = schema_.labels.size();
-  std::vector<float> scores(rows.size() * schema_.window * labels);
+  std::vector<float> scores(rows.size() * schema_.window * labels_);
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     if (shard.chromosomes[row] < 0) {
       throw Error("window '" + shard.names[row] + "' has no coordinates, so no call can be on it",
@@ -44,9 +45,9 @@ std::vector<float> CallScorer::score(const Shard& shard, Range rows) {
     std::vector<Run> runs;
     calls_.append_runs(shard.chromosomes[row], shard.starts[row],
                        shard.starts[row] + schema_.window, runs);
-    float* const window = &scores[(row - rows.begin) * schema_.window * labels];
+    float* const window = &scores[(row - rows.begin) * schema_.window * labels_];
     for (const Run& run : runs) {
-      std::fill(window + run.start * labels, window + run.end * labels, run.value);
+      std::fill(window + run.start * labels_, window + run.end * labels_, run.value);
     }
   }
   return scores;

@@ -85,7 +85,7 @@ Evaluation evaluate_model(const SavedModel& model, const Dataset& data, Split sp
   }
   const EngineOptions options = resolve(compute, world);
   Engine engine(Plan(model.spec), options, {model.weights});
-  ModelScorer scorer(engine, model.schema, data.schema(), model.both_strands);
+  ModelScorer scorer(engine, model, data.schema());
   return evaluate(scorer, model.thresholds, data, split, options.threads, world);
 }
 

@@ -20,6 +20,7 @@ struct GenomeScan {
   fs::path regions;  // Empty for the whole genome.
   fs::path output;   // With several labels, each gets a file with its name before the extension.
   int step = 0;      // Of a window model; 0 for its default.
+  bool per_tile = false;  // One score a window, even from a per-base model.
   float min_score = 0;
 };
 

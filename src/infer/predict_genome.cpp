@@ -19,6 +19,7 @@ namespace {
 struct Grid {
   int step;
   int margin;
+  bool per_base = false;  // Otherwise a cell has one score.
 };
 
 /// How far from a base a model looks. An LSTM has no such bound, but forgets within this one.
@@ -34,9 +35,10 @@ int reach(const Plan& plan) {
 
 /// A per-base model's cells leave out the bases that see a window's edge, and all windows start
 /// in step with its strides. The scores then show no seams.
-Grid grid_for(const Plan& plan, const Schema& schema, int step) {
+Grid grid_for(const Plan& plan, const Schema& schema, const GenomeScan& scan) {
   const int window = schema.window;
-  if (plan.per_window()) {
+  int step = scan.step;
+  if (plan.per_window() || scan.per_tile) {
     if (step > window) {
       throw UsageError(fmt::format("--step is longer than the model's window of {}", window),
                        "lower it");
@@ -44,10 +46,11 @@ Grid grid_for(const Plan& plan, const Schema& schema, int step) {
     if (step == 0) step = schema.per_base ? window : std::max(window / 25, 1);
     return {step, (window - step) / 2};
   }
-  if (step > 0) throw UsageError("this model scores every base", "leave out --step");
+  if (step > 0)
+    throw UsageError("this model scores every base", "leave out --step, or add --per-tile");
   const int stride = plan.total_stride();
   const int margin = std::min(reach(plan) + stride - 1, window / 3) / stride * stride;
-  return {std::max((window - 2 * margin) / stride, 1) * stride, margin};
+  return {std::max((window - 2 * margin) / stride, 1) * stride, margin, true};
 }
 
 fs::path output_for(const fs::path& output, const Schema& schema, std::size_t label) {
@@ -145,13 +148,13 @@ class Scanner {
   void for_each_score(std::span<const Interval> cells, std::span<const float> scores,
                       std::size_t label, const Body& body) const {
     const std::size_t labels = schema_.labels.size();
-    const int width = per_base() ? 1 : grid_.step;
+    const int width = grid_.per_base ? 1 : grid_.step;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const Interval& cell = cells[i];
       for (const Interval& region : inputs_.regions.overlapping(cell)) {
         const std::int64_t end = std::min(region.end, cell.end);
         for (std::int64_t at = std::max(region.start, cell.start); at < end; at += width) {
-          const std::size_t value = i * values_per_cell() + (per_base() ? at - cell.start : 0);
+          const std::size_t value = i * values_per_cell() + (grid_.per_base ? at - cell.start : 0);
           body(Interval{cell.chromosome, at, std::min(at + width, end),
                         scores[value * labels + label]});
         }
@@ -159,10 +162,8 @@ class Scanner {
     }
   }
 
-  [[nodiscard]] bool per_base() const { return scorer_.positions() > 1; }
-
  private:
-  [[nodiscard]] std::size_t values_per_cell() const { return per_base() ? grid_.step : 1; }
+  [[nodiscard]] std::size_t values_per_cell() const { return grid_.per_base ? grid_.step : 1; }
 
   static bool touch(const Interval& left, const Interval& right) {
     return left.chromosome == right.chromosome && left.end == right.start;
@@ -190,10 +191,11 @@ class Scanner {
     const auto source = [&](Shard& shard, std::int64_t offset) {
       add_window(shard, cells[0].chromosome, cells[0].start - grid_.margin + offset);
     };
-    const std::vector<float> logits = scorer_.score_sliding(source, cells.size(), grid_.step);
+    const std::vector<float> logits =
+        scorer_.score_sliding(source, cells.size(), grid_.step, !grid_.per_base);
     const std::size_t labels = schema_.labels.size();
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::size_t first = i * scorer_.positions() + (per_base() ? grid_.margin : 0);
+      const std::size_t first = grid_.per_base ? i * schema_.window + grid_.margin : i;
       std::ranges::transform(std::span(logits).subspan(first * labels, values_per_cell() * labels),
                              std::back_inserter(scores), probability);
     }
@@ -217,15 +219,15 @@ void predict_genome(const SavedModel& model, const GenomeScan& scan, const Compu
   score_format(scan.output);  // A wrong extension is refused before any long work.
   const EngineOptions options = resolve(compute, world);
   Engine engine(Plan(model.spec), options, {model.weights});
-  const Grid grid = grid_for(engine.plan(), schema, scan.step);
-  ModelScorer scorer(engine, model.schema, schema, model.both_strands);
+  const Grid grid = grid_for(engine.plan(), schema, scan);
+  ModelScorer scorer(engine, model, schema);
   std::unique_ptr<Inputs> inputs;
   world.together([&] { inputs = std::make_unique<Inputs>(schema, scan, options.threads); });
   const Scanner scanner(schema, *inputs, grid, scorer);
 
   std::vector<std::unique_ptr<ScoreWriter>> writers;
   world.on_root([&] {
-    for (const float logit : scanner.per_base() ? model.thresholds.base : model.thresholds.window) {
+    for (const float logit : grid.per_base ? model.thresholds.base : model.thresholds.window) {
       writers.push_back(ScoreWriter::create(output_for(scan.output, schema, writers.size()),
                                             inputs->genome.chromosomes(), probability(logit)));
     }

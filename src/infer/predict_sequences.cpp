@@ -48,17 +48,12 @@ class WindowReader {
 };
 
 std::string table_rows(Scorer& scorer, const Shard& shard, Range rows, std::size_t labels) {
-  const std::vector<float> logits = scorer.score(shard, rows);
-  const std::size_t per_row = scorer.positions() * labels;
+  const std::vector<float> logits = scorer.pool(shard, rows, scorer.score(shard, rows));
   std::string text;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     text += shard.names[rows.begin + i];
-    for (std::size_t first = i * per_row; first < i * per_row + labels; ++first) {
-      float highest = logits[first];
-      for (std::size_t at = first; at < (i + 1) * per_row; at += labels) {
-        highest = std::max(highest, logits[at]);
-      }
-      text += fmt::format("\t{}", probability(highest));
+    for (const float logit : std::span(logits).subspan(i * labels, labels)) {
+      text += fmt::format("\t{}", probability(logit));
     }
     text += '\n';
   }
@@ -99,7 +94,7 @@ void predict_sequences(const SavedModel& model, const fs::path& fasta, const fs:
   Engine engine(Plan(model.spec), resolve(compute, world), {model.weights});
   Schema bare = schema;
   bare.flank = 0;
-  ModelScorer scorer(engine, schema, bare, model.both_strands);
+  ModelScorer scorer(engine, model, bare);
   WindowReader reader(fasta, schema.window);
   ProgressBar progress("predicting", "sequences", total);
   for (Shard shard; (shard = reader.read(scorer.batch_size() * world.size())).size() > 0;) {

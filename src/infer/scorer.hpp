@@ -6,6 +6,7 @@
 #include "core/thread_pool.hpp"
 #include "data/encoder.hpp"
 #include "engine/engine.hpp"
+#include "store/model_file.hpp"
 
 namespace locusfit {
 
@@ -20,23 +21,36 @@ class Scorer {
   [[nodiscard]] virtual std::size_t batch_size() const = 0;
   /// [rows, positions, labels].
   virtual std::vector<float> score(const Shard& shard, Range rows) = 0;
+  /// [rows, labels], from what `score` gave for these rows: the highest that is not masked.
+  [[nodiscard]] virtual std::vector<float> pool(const Shard& shard, Range rows,
+                                                std::span<const float> scores) const;
+
+ protected:
+  Scorer(const Schema& data, std::size_t labels) : flank_(data.flank), labels_(labels) {}
+
+  int flank_;
+  std::size_t labels_;
 };
 
 /// Scores are a model's logits.
-class ModelScorer final : public Scorer {
+class ModelScorer : public Scorer {
  public:
-  /// The engine must outlive the scorer. The schemas are those of an Encoder.
-  ModelScorer(Engine& engine, const Schema& model, const Schema& data, bool both_strands);
+  /// The engine holds the model's weights, and must outlive the scorer. `data` is what it reads.
+  ModelScorer(Engine& engine, const SavedModel& model, const Schema& data);
 
   [[nodiscard]] int positions() const override { return static_cast<int>(outputs_.size()); }
   [[nodiscard]] std::size_t batch_size() const override;
   std::vector<float> score(const Shard& shard, Range rows) override;
+  /// Takes in the model's tile head.
+  [[nodiscard]] std::vector<float> pool(const Shard& shard, Range rows,
+                                        std::span<const float> scores) const override;
 
   /// Appends to a shard the window that starts `offset` bases after the first of a row of windows.
   using WindowSource = std::function<void(Shard&, std::int64_t offset)>;
-  /// What `score` gives for `count` windows `step` bases apart. Where they overlap enough, they
-  /// share their convolutions.
-  std::vector<float> score_sliding(const WindowSource& source, std::size_t count, int step);
+  /// What `score`, or with `pooled` what `pool`, gives for `count` windows `step` bases apart.
+  /// Where they overlap enough, they share their convolutions.
+  std::vector<float> score_sliding(const WindowSource& source, std::size_t count, int step,
+                                   bool pooled);
 
  private:
   [[nodiscard]] bool try_sharing(const WindowSource& source, int step, std::span<float> scores);
@@ -44,6 +58,7 @@ class ModelScorer final : public Scorer {
   Engine& engine_;
   Encoder encoder_;
   int strands_;
+  std::vector<float> tile_head_;
   std::vector<int> outputs_;  // The output that scores each position.
 };
 

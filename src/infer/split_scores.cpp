@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -28,8 +27,9 @@ class Tabulator {
     histograms_.resize(scores_.bases.size());
   }
 
-  /// `scores` is [positions, labels].
-  void add(const Shard& shard, std::size_t row, std::size_t sample, const float* scores) {
+  /// `scores` is [positions, labels], and `pooled` [labels].
+  void add(const Shard& shard, std::size_t row, std::size_t sample, const float* scores,
+           const float* pooled) {
     const auto block =
         static_cast<std::uint32_t>(sample * std::min(base_blocks, samples_) / samples_);
     if (block != block_) finish_block();
@@ -38,13 +38,9 @@ class Tabulator {
     if (positions_ > 1) mark(shard.masked[row], Masked, 0);
     for (std::size_t label = 0; label < labels_; ++label) {
       if (!histograms_.empty()) count_bases(shard.sites[row], label, scores);
-      float highest = std::numeric_limits<float>::lowest();
-      for (std::size_t at = 0; at < states_.size(); ++at) {
-        if (states_[at] != Masked) highest = std::max(highest, scores[at * labels_ + label]);
-      }
       const bool positive = shard.labels[row * labels_ + label] != 0;
-      scores_.windows[label].push_back(
-          {highest, static_cast<std::uint32_t>(sample), positive ? 1U : 0U, positive ? 0U : 1U});
+      scores_.windows[label].push_back({pooled[label], static_cast<std::uint32_t>(sample),
+                                        positive ? 1U : 0U, positive ? 0U : 1U});
     }
   }
 
@@ -90,7 +86,7 @@ class Tabulator {
 };
 
 SplitScores score_share(Scorer& scorer, const ShardSet& shards, Range mine) {
-  const std::size_t per_window = scorer.positions() * shards.schema().labels.size();
+  const std::size_t labels = shards.schema().labels.size();
   Tabulator tabulator(shards, scorer.positions());
   ProgressBar progress("scoring", "windows", static_cast<std::int64_t>(mine.size()));
   for (std::size_t index = 0; index < shards.shards(); ++index) {
@@ -106,8 +102,10 @@ SplitScores score_share(Scorer& scorer, const ShardSet& shards, Range mine) {
         throw Error("the model has diverged: some scores are not numbers",
                     "train with a lower train.learning_rate, or set train.clip_norm");
       }
+      const std::vector<float> pooled = scorer.pool(*shard, rows, scores);
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        tabulator.add(*shard, rows.begin + i, sample + i, &scores[i * per_window]);
+        tabulator.add(*shard, rows.begin + i, sample + i, &scores[i * labels * scorer.positions()],
+                      &pooled[i * labels]);
       }
       progress.advance(static_cast<std::int64_t>(rows.size()));
     }

@@ -12,7 +12,7 @@ namespace locusfit {
 
 /// A split's scores against its labels: one sorted table for each label.
 struct SplitScores {
-  std::vector<ScoreTable> windows;  // With scores for bases, a window's is the highest of them.
+  std::vector<ScoreTable> windows;  // Of pooled scores.
   std::vector<ScoreTable> bases;    // Empty unless there are scores and labels for bases.
 
   /// The finest that there is.

@@ -45,6 +45,7 @@ class Exporter {
     Integers batched = shape;
     batched.insert(batched.begin(), -1);
     graph_.add_output("probability", reshape(graph_.apply("Sigmoid", {x}), batched), shape);
+    if (!plan_.per_window()) add_tile_output(reshape(x, batched));
     add_metadata();
     return graph_.serialise();
   }
@@ -106,6 +107,7 @@ class Exporter {
           graph_.apply("Pow", {graph_.apply("Abs", {scaled}), graph_.constant({&power, 1}, {})});
       scaled = graph_.apply("Mul", {graph_.apply("Sign", {scaled}), size});
     }
+    tracks_ = scaled;
     const std::string weight =
         weights(stage.track_weight, {tracks, stage.track_taps.length, stage.track_width});
     const std::string x =
@@ -169,6 +171,24 @@ class Exporter {
     return graph_.apply("Mean", {gather(halves, 0, {0}), other});
   }
 
+  void add_tile_output(const std::string& base_logits) {
+    const auto highest = [&](const std::string& x) {
+      return graph_.apply("ReduceMax", {x}, {{"axes", Integers{1}}, {"keepdims", 0}});
+    };
+    const int labels = plan_.spec().labels;
+    std::string x = highest(base_logits);
+    if (!model_.tile_head.empty()) {
+      const float one = 1;  // The bias's input.
+      const std::string peaks =
+          graph_.apply("Pad", {graph_.apply("Relu", {highest(tracks_)}),
+                               graph_.indices({0, 0, 0, 1}), graph_.constant({&one, 1}, {})});
+      const std::string head =
+          graph_.constant(model_.tile_head, {labels, plan_.input().tracks + 1});
+      x = graph_.apply("Mean", {x, graph_.apply("Gemm", {peaks, head}, {{"transB", 1}})});
+    }
+    graph_.add_output("tile_score", graph_.apply("Sigmoid", {x}), {labels});
+  }
+
   void add_metadata() {
     auto tracks = nlohmann::json::array();
     for (const TrackInfo& track : model_.schema.tracks) tracks.push_back(track.name);
@@ -185,6 +205,7 @@ class Exporter {
   const SavedModel& model_;
   Plan plan_;
   OnnxGraph graph_;
+  std::string tracks_;  // As the model sees them: [batch, length, tracks].
 };
 
 }  // namespace

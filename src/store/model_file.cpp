@@ -39,6 +39,8 @@ bool is_consistent(const SavedModel& model) {
   const std::size_t labels = schema.labels.size();
   return model.spec.input == input && std::cmp_equal(model.spec.labels, labels) &&
          model.thresholds.window.size() == labels && model.thresholds.base.size() == labels &&
+         (model.tile_head.empty() ||
+          model.tile_head.size() == labels * (schema.tracks.size() + 1)) &&
          model.weights.size() == Plan(model.spec).parameter_count();
 }
 
@@ -60,6 +62,7 @@ void write_model(Hdf5Writer& file, const SavedModel& model) {
   file.set_attribute("version", run_format_version);
   file.write("description", std::vector<std::uint8_t>(text.begin(), text.end()));
   file.write("weights", model.weights);
+  file.write("tile_head", model.tile_head);
   file.write("window_thresholds", model.thresholds.window);
   file.write("base_thresholds", model.thresholds.base);
 }
@@ -69,7 +72,8 @@ SavedModel read_model(const fs::path& path) {
   require_known_run_version(file.integer_attribute("version"), path);
   SavedModel model{
       .thresholds = {file.read<float>("window_thresholds"), file.read<float>("base_thresholds")},
-      .weights = file.read<float>("weights")};
+      .weights = file.read<float>("weights"),
+      .tile_head = file.read<float>("tile_head")};
   try {
     const auto description = nlohmann::json::parse(file.read<std::uint8_t>("description"));
     description.at("network").get_to(model.spec);

@@ -27,6 +27,9 @@ struct SavedModel {
   bool both_strands = false;  // Predictions average the logits of the two strands.
   Thresholds thresholds;
   std::vector<float> weights;  // As a Plan of `spec` lays them out.
+  /// Optional, for a per-base model: [labels, tracks + 1] weights of each track's highest value in
+  /// a tile, and a bias. A tile's logit is then the mean of that sum and its highest base's logit.
+  std::vector<float> tile_head;
 };
 
 /// Adds the model and the format version to a file. A checkpoint holds its best model this way.

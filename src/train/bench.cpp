@@ -54,7 +54,8 @@ BenchResult bench_prediction(const RunConfig& config, const ShardSet& shards, do
   const EngineOptions options = resolve(config.compute, world);
   Engine engine(plan, options, initial_state(config, plan, shards));
   const bool both_strands = config.augment.reverse_complement;
-  ModelScorer scorer(engine, shards.schema(), shards.schema(), both_strands);
+  ModelScorer scorer(engine, {.schema = shards.schema(), .both_strands = both_strands},
+                     shards.schema());
   BenchResult result = time_rounds(seconds, [&](double duration) {
     const Stopwatch clock;
     std::size_t samples = 0;

@@ -28,6 +28,8 @@ std::vector<ConfigKey> config_keys(RunConfig& config) {
       number("model.track_power", model.track_power, 0.01, 1,
              "track values are raised to this power; below 1 it evens out peak heights"),
       number("model.dropout", model.dropout, 0, 0.99, "dropout rate"),
+      flag("model.tile_head", config.tile_head,
+           "let a tile's track peaks count towards a per-base model's score for it"),
       choice("model.init", config.init, {"torch", "glorot", "he", "kmers"},
              "initial weights: torch, glorot, he, or kmers for kernels set to telling 6-mers"),
 

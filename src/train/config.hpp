@@ -14,6 +14,7 @@ namespace locusfit {
 struct RunConfig {
   ModelSettings model;
   std::string init = "torch";
+  bool tile_head = false;
   Augmentation augment;
   ComputeSettings compute;
   AdamSettings adam;

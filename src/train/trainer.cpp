@@ -6,6 +6,7 @@
 #include "comm/watchdog.hpp"
 #include "core/error.hpp"
 #include "train/stop_signals.hpp"
+#include "train/tile_head.hpp"
 
 namespace locusfit {
 namespace {
@@ -21,19 +22,14 @@ Thresholds thresholds_at_half(const Schema& schema) {
   return {zero, zero};
 }
 
-class WatchedScorer final : public Scorer {
+class WatchedScorer final : public ModelScorer {
  public:
-  explicit WatchedScorer(Scorer& scorer) : scorer_(scorer) {}
+  using ModelScorer::ModelScorer;
 
-  [[nodiscard]] int positions() const override { return scorer_.positions(); }
-  [[nodiscard]] std::size_t batch_size() const override { return scorer_.batch_size(); }
   std::vector<float> score(const Shard& shard, Range rows) override {
     Watchdog::report("scoring");
-    return scorer_.score(shard, rows);
+    return ModelScorer::score(shard, rows);
   }
-
- private:
-  Scorer& scorer_;
 };
 
 }  // namespace
@@ -46,8 +42,7 @@ EpochRecord measure_scores(const SplitScores& scores, const Thresholds& threshol
 
 SplitScores score_model(Engine& engine, const SavedModel& model, const ShardSet& windows,
                         const World& world) {
-  ModelScorer scorer(engine, model.schema, windows.schema(), model.both_strands);
-  WatchedScorer watched(scorer);
+  WatchedScorer watched(engine, model, windows.schema());
   return score_split(watched, windows, world);
 }
 
@@ -94,6 +89,7 @@ Checkpoint Trainer::starting_point() const {
   Checkpoint start{.state = initial_state(config_, plan, data_.train)};
   start.best = {plan.spec(), schema, config_.augment.reverse_complement, thresholds_at_half(schema),
                 start.state.parameters};
+  if (config_.tile_head) start.best.tile_head = fit_tile_head(plan, data_.train);
   return start;
 }
 

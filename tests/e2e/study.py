@@ -106,13 +106,13 @@ class Study:
         }
         return {name: np.stack([x[s : s + TILE] for s in starts]) for name, x in inputs.items()}
 
-    def onnx(self, run, *arguments):
+    def onnx(self, run, output="probability"):
         """Exports and checks a run's model, and returns it as a function of its inputs."""
         import onnx
         import onnxruntime
 
-        self.locusfit("export", run, "-o", run / "model.onnx", *arguments)
+        self.locusfit("export", run, "-o", run / "model.onnx")
         onnx.checker.check_model(run / "model.onnx", full_check=True)
         session = onnxruntime.InferenceSession(run / "model.onnx")
         names = [entry.name for entry in session.get_inputs()]
-        return lambda inputs: session.run(["probability"], {n: inputs[n] for n in names})[0]
+        return lambda inputs: session.run([output], {n: inputs[n] for n in names})[0]

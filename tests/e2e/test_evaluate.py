@@ -1,11 +1,14 @@
 """evaluate, against scikit-learn."""
 
+import json
 import shutil
 
 import numpy as np
 import pytest
+from scipy.special import logit
 from sklearn import metrics
-from study import TILE
+from sklearn.linear_model import LogisticRegression
+from study import TILE, stored
 
 
 def reference(labels, scores, threshold):
@@ -65,13 +68,17 @@ def test_per_base_metrics_leave_out_the_blacklist(locusfit, study, tmp_path):
     inputs = ["--genome", study.genome, "--labels", study.sites, "--tracks", study.tracks]
     data = study.prepare_tiles("blacklisted", *inputs, "--blacklist", blacklist)
     starts = tile_starts(study, data, "test")
-    scores = study.onnx(study.tile_run)(study.dense_inputs("chr4", starts))[..., 0]
+    dense = study.dense_inputs("chr4", starts)
+    scores = study.onnx(study.tile_run)(dense)[..., 0]
     labels = on_tiles(study.signal(study.sites, "chr4"), starts) == 1
     scored = on_tiles(study.signal(blacklist, "chr4"), starts) == 0
 
     result = locusfit.json("evaluate", study.tile_run, "--data", data, ranks=2)
     assert_matches(result["per_base"], labels[scored], scores[scored], 2e-3)
-    assert_matches(result, (labels & scored).any(1), (scores * scored).max(1), 2e-3)
+    tile_logits = logit(study.onnx(study.tile_run, "tile_score")(dense)[:, 0])
+    tile_logits += (logit((scores * scored).max(1)) - logit(scores.max(1))) / 2
+    auc = metrics.roc_auc_score((labels & scored).any(1), tile_logits)
+    assert result["auc"] == pytest.approx(auc, abs=1e-3)
     low, high = result["per_base"]["intervals"]["f1"]
     assert low < result["per_base"]["f1"] <= high
 
@@ -105,6 +112,22 @@ def test_scores_another_tools_calls(locusfit, study, tmp_path, name):
     result = locusfit.json("evaluate", tmp_path / name, "--data", study.tiles)
     assert_matches(result["per_base"], labels[inside], scores[inside], 1e-9)
     assert result["per_base"]["labels"]["sites"]["threshold"] == (7 if columns == 4 else 1)
+
+
+def test_the_tile_head_is_a_ridge_logistic_regression_on_track_peaks(study):
+    schema = json.loads((study.tiles / "manifest.json").read_text())["schema"]
+    peaks, labels = [], []
+    for chromosome in ("chr1", "chr2"):
+        records = [r for r in study.records(study.tiles, "train") if r[0].startswith(chromosome)]
+        starts = [int(name.split(":")[1].split("-")[0]) for name, _, _ in records]
+        tracks = [study.signal(path, chromosome) for path in sorted(study.tracks.iterdir())]
+        peaks += [[track[start : start + TILE].max() for track in tracks] for start in starts]
+        labels += [label for _, label, _ in records]
+    features = (np.array(peaks) * [track["scale"] for track in schema["tracks"]]) ** 0.3
+    expected = LogisticRegression(C=0.1, fit_intercept=False, tol=1e-8)
+    weights = expected.fit(np.c_[features, np.full(len(labels), 5)], labels).coef_[0]
+    weights[-1] *= 5
+    np.testing.assert_allclose(stored(study.tile_run, "tile_head"), weights, atol=1e-3)
 
 
 def test_refuses_data_that_the_model_cannot_read(locusfit, study):

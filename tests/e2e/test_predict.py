@@ -83,6 +83,14 @@ def test_per_base_scores_have_no_seams(study, scan):
     np.testing.assert_allclose(scores[600:29200], middles.ravel(), atol=1e-5, rtol=1e-3)
 
 
+def test_a_per_base_model_also_scores_tiles(study, scan):
+    path = scan(study.tile_run, "tiles.bw", "--tracks", study.tracks, "--per-tile")
+    expected = study.onnx(study.tile_run, "tile_score")(
+        study.dense_inputs("chr4", range(0, 30000, TILE))
+    )
+    np.testing.assert_allclose(values_of(path, "chr4", 30000), np.repeat(expected, TILE), atol=1e-5)
+
+
 def test_formats_regions_and_ranks_agree(locusfit, study, scan):
     tracks = ["--tracks", study.tracks]
     whole = scan(study.tile_run, "whole.bw", *tracks, regions=None, ranks=2)

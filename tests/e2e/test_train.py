@@ -70,7 +70,9 @@ def test_the_torch_engine_trains_the_same_model(train):
 
 def test_both_engines_train_the_same_model_on_tracks(study, tmp_path):
     fused, torch = (
-        study.train("zdna", study.tiles, tmp_path / e, SMALL_ZDNA | {"train.epochs": 1, "train.engine": e})
+        study.train(
+            "zdna", study.tiles, tmp_path / e, SMALL_ZDNA | {"train.epochs": 1, "train.engine": e}
+        )
         for e in ("fused", "torch")
     )
     np.testing.assert_allclose(stored(torch, "parameters"), stored(fused, "parameters"), atol=1e-4)
