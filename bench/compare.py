@@ -18,7 +18,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 CORES = len(os.sched_getaffinity(0))
 KEYS = {
     "kernels": "model.kernels",
@@ -62,6 +62,11 @@ def output_of(command: list[str]) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def mpirun(ranks: int) -> list[str]:
+    root = ["--allow-run-as-root"] * (os.geteuid() == 0)
+    return ["mpirun", *root, "--bind-to", "none", "-n", str(ranks)]
+
+
 def time_locusfit(args: argparse.Namespace, case: Case, precision: str, ranks: int) -> float:
     zdna = case.model.startswith("zdna")
     command = [args.locusfit, "bench", "--json", "-c", case.model if zdna else "tad-paper"]
@@ -69,11 +74,10 @@ def time_locusfit(args: argparse.Namespace, case: Case, precision: str, ranks: i
     command += [f"--train.precision={precision}", "--train.device=cpu"]
     command += [f"--{KEYS.get(key, key)}={value}" for key, value in case.sizes.items()]
     command += [f"--seconds={args.seconds}", *["--predict"] * args.predict]
-    if args.data:
+    if args.data and case.sizes.get("tracks") != "0":
         command += ["--data", args.data]
     if ranks > 1:
-        root = ["--allow-run-as-root"] * (os.geteuid() == 0)
-        command = ["mpirun", *root, "--bind-to", "none", "-n", str(ranks), *command]
+        command = mpirun(ranks) + command
     return json.loads(output_of(command))["samples_per_s"]
 
 
@@ -107,7 +111,7 @@ def main() -> None:
     parser.add_argument("--locusfit", default=str(HERE.parent / "build/bin/locusfit"))
     parser.add_argument("--data", help="a data set for locusfit's side, in place of simulated data")
     parser.add_argument("--precisions", default="fp32,bf16")
-    parser.add_argument("--variants", default="eager,nhwc,compile")
+    parser.add_argument("--variants", default="eager,nhwc,compile,onnxruntime")
     parser.add_argument("--predict", action="store_true")
     parser.add_argument("--avx2", action="store_true", help="allow both sides only AVX2")
     parser.add_argument("--seconds", type=float, default=2, help="for each variant")

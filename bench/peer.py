@@ -6,10 +6,12 @@ JSON line for each variant and precision. Under torchrun, --batch is each proces
     peer.py 3layerCNN_LSTM --threads 2 --batch 50
     peer.py zdna-window --tracks 1030 --batch 16
     peer.py 3layerCNN_LSTM --device cuda --variants eager,nhwc,compile,graph
+    peer.py 3layerCNN_LSTM --predict --precisions fp32 --variants nhwc,onnxruntime
 """
 
 import argparse
 import ctypes
+import io
 import json
 import os
 import statistics
@@ -134,10 +136,25 @@ def captured(step: Callable[[], None]) -> Callable[[], None]:
     return graph.replay
 
 
+def in_onnxruntime(network: Network, x: Tensor, threads: int) -> Callable[[], None]:
+    import onnxruntime
+
+    model = io.BytesIO()
+    torch.onnx.export(network.eval(), (x,), model, input_names=["x"], dynamo=False)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    session = onnxruntime.InferenceSession(model.getvalue(), options)
+    inputs = {"x": x.numpy()}
+    return lambda: session.run(None, inputs)
+
+
 def make_step(args: argparse.Namespace, variant: str, precision: str) -> Callable[[], None]:
     half = precision == "bf16"
     network = Network(args, channels_last=variant != "eager").to(args.device)
     x = network.random_input(args.batch).to(args.device, torch.bfloat16 if half else torch.float32)
+
+    if variant == "onnxruntime":
+        return in_onnxruntime(network, x, args.threads)
 
     def autocast() -> torch.autocast:
         return torch.autocast(args.device, torch.bfloat16, enabled=half, cache_enabled=False)
@@ -212,6 +229,8 @@ def main() -> None:
         torch.distributed.init_process_group("nccl" if args.device == "cuda" else "gloo")
     for precision in args.precisions.split(","):
         for variant in args.variants.split(","):
+            if variant == "onnxruntime" and (precision != "fp32" or not args.predict):
+                continue
             rate = samples_per_second(args, make_step(args, variant, precision))
             row = {"model": args.model, "variant": variant, "precision": precision}
             if os.environ.get("RANK", "0") == "0":

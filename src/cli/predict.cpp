@@ -1,5 +1,7 @@
 #include "infer/predict.hpp"
 
+#include <cmath>
+
 #include "cli/model_options.hpp"
 
 namespace locusfit {
@@ -44,7 +46,8 @@ void predict_command(const Arguments& arguments) {
   }
   if (sequences.empty() && output.empty()) line.reject("-o is missing");
   if (line.given("step") && scan.step < 1) line.reject("--step must be at least 1");
-  if (!(scan.min_score >= 0 && scan.min_score <= 1)) line.reject("--min-score is from 0 to 1");
+  if (std::isnan(scan.min_score) || scan.min_score < 0 || scan.min_score > 1)
+    line.reject("--min-score is from 0 to 1");
   for (const std::string& input : {sequences, genome, sizes, regions}) {
     std::error_code missing;
     if (fs::equivalent(input, output, missing)) line.reject("-o names one of the inputs");

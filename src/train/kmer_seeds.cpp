@@ -72,7 +72,7 @@ std::vector<unsigned> choose_words(const ShardSet& training, Words words, std::s
   const std::vector<double> scores = contrasts(training, words);
   std::vector<unsigned> ranked(words.count());
   std::iota(ranked.begin(), ranked.end(), 0);
-  std::ranges::stable_sort(ranked, std::greater(), [&](unsigned word) { return scores[word]; });
+  std::ranges::sort(ranked, {}, [&](unsigned word) { return std::pair(-scores[word], word); });
   std::vector<unsigned> chosen;
   for (const unsigned word : ranked) {
     if (chosen.size() == most || scores[word] <= 0) break;

@@ -118,8 +118,9 @@ def test_a_stopped_run_resumes_bitwise(locusfit, study, train, tmp_path, stop):
     assert (resumed / "model.h5").read_bytes() == (unbroken / "model.h5").read_bytes()
 
 
-def test_stops_early_and_keeps_the_best_epoch(locusfit, train):
-    run = train("run", {"train.epochs": 300, "train.patience": 2, "train.learning_rate": 0.02})
+def test_stops_early_and_keeps_the_best_epoch(locusfit, study, tmp_path):
+    settings = SMALL_TAD | {"train.patience": 2, "train.learning_rate": 0.02}
+    run = study.train("tad-paper", study.tiles, tmp_path / "run", settings)  # Soon overfits.
     epochs = epochs_of(run)
     best = min(epochs, key=lambda epoch: float(epoch["valid_loss"]))
     assert len(epochs) == int(best["epoch"]) + 2
