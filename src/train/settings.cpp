@@ -69,8 +69,8 @@ Settings read_settings(const std::string& name_or_path) {
   }
   Settings settings;
   const auto add = [&](const std::string& prefix, const auto& entry) {
-    settings[prefix + entry.first] = {plain_value(entry.second.data()), name_or_path,
-                                      line_of(text, entry.first)};
+    settings[lower_case(prefix + entry.first)] = {plain_value(entry.second.data()), name_or_path,
+                                                  line_of(text, entry.first)};
   };
   for (const auto& section : sections) {
     if (section.second.empty()) add("", section);  // A key above the first section.

@@ -183,7 +183,7 @@ def test_divergence_is_an_error_with_a_fix(locusfit, study, tmp_path):
 def test_a_config_as_people_save_it_gives_the_same_run(study, tmp_path):
     clean = "[model]\narchitecture = 1layerCNN\nkernels = 8\n[train]\nepochs = 1\nbatch = 100\n"
     saved = (
-        '\ufeff; mine\r\n[model]\r\n  architecture="1layercnn"\r\n\r\nkernels=8  # few\r\n'
+        '\ufeff; mine\r\n[model]\r\n  architecture="1layercnn"\r\n\r\nKernels=8  # few\r\n'
         "[augment]\r\n[train]\r\n\tepochs = 1.0\r\nbatch = 1e2"
     )
     for name, text in [("clean", clean), ("saved", saved)]:
