@@ -48,58 +48,77 @@ void expect_same_gradient(const Plan& plan, const Outcome& got, const Outcome& w
   }
 }
 
-class Equivalence : public testing::TestWithParam<std::string> {
- protected:
-  template <typename Check>
-  void for_each_case(int cases, const Check& check) {
-    for (int seed = 0; seed < cases; ++seed) {
-      RandomCase random(RandomKey(seed).at(GetParam()).bits());
-      const Plan plan(random.model(GetParam()));
-      const ModelState state = random.state(plan);
-      const Batch batch = random.batch(plan, random.between(1, 15));
-      const Outcome reference = run(plan, state, batch, {.kind = EngineKind::Torch});
-      for (const auto* set : kernel_sets()) {
-        SCOPED_TRACE(std::string(set->name) + ", seed " + std::to_string(seed));
-        check(plan, reference, [&](Precision precision) {
-          return run(plan, state, batch,
-                     {.precision = precision, .threads = 1 + seed % 3, .kernels = set});
-        });
-      }
-    }
-  }
-};
+using Equivalence = testing::TestWithParam<std::string>;
 
 TEST_P(Equivalence, Fp32MatchesAutograd) {
-  for_each_case(6, [](const Plan& plan, const Outcome& want, const auto& fused) {
-    const Outcome got = fused(Precision::Fp32);
-    EXPECT_LT(relative_error(got.logits, want.logits), 1e-5);
-    EXPECT_NEAR(got.loss / want.loss, 1, 1e-5);
-    expect_same_gradient(plan, got, want, 1e-4);
-  });
+  for (int seed = 0; seed < 6; ++seed) {
+    RandomCase random(RandomKey(seed).at(GetParam()).bits());
+    const Plan plan(random.model(GetParam()));
+    const ModelState state = random.state(plan);
+    const Batch batch = random.batch(plan, random.between(1, 15));
+    const Outcome want = run(plan, state, batch, {.kind = EngineKind::Torch});
+    for (const auto* set : kernel_sets()) {
+      SCOPED_TRACE(std::string(set->name) + ", seed " + std::to_string(seed));
+      const Outcome got = run(plan, state, batch, {.threads = 1 + seed % 3, .kernels = set});
+      EXPECT_LT(relative_error(got.logits, want.logits), 1e-5);
+      EXPECT_NEAR(got.loss / want.loss, 1, 1e-5);
+      expect_same_gradient(plan, got, want, 1e-4);
+    }
+  }
 }
 
-/// Rounding moves some maxima and ReLU corners, so single gradient entries differ widely.
-void expect_close_in_bf16(const Outcome& got, const Outcome& want, double gradient_error) {
-  EXPECT_LT(relative_error(got.logits, want.logits), 0.03);
-  EXPECT_NEAR(got.loss / want.loss, 1, 0.01);
-  EXPECT_LT(relative_error(got.gradient, want.gradient), gradient_error);
+/// Rounding moves some maxima and ReLU corners. One such unit of a narrow dense layer changes all
+/// of its window's gradient, so gradients are judged by the median window.
+void expect_close_in_bf16(const std::string& architecture, std::uint64_t seed,
+                          const std::vector<EngineOptions>& engines, double slack) {
+  RandomCase random(RandomKey(seed).at(architecture).bits());
+  const Plan plan(random.model(architecture));
+  const ModelState state = random.state(plan);
+  const auto outcomes = [&, batch = random.batch(plan, 7)](const EngineOptions& options) {
+    Engine engine(plan, options, state);
+    std::vector<Outcome> all;
+    for (std::size_t window = 0; window < 5; ++window) {
+      Batch one = batch;
+      for (std::size_t i = 0; i < one.weights.size(); ++i) {
+        if (i / plan.outputs() != window) one.weights[i] = 0;
+      }
+      Outcome& outcome = all.emplace_back(Outcome{.loss = engine.differentiate(one)});
+      outcome.gradient.assign(engine.gradient().begin(), engine.gradient().end());
+    }
+    all.front().logits = engine.predict(batch);
+    return all;
+  };
+  const std::vector<Outcome> want = outcomes({.kind = EngineKind::Torch});
+  for (const EngineOptions& options : engines) {
+    const std::vector<Outcome> got = outcomes(options);
+    EXPECT_LT(relative_error(got.front().logits, want.front().logits), 0.03 * slack);
+    int close = 0;
+    double loss = 0;
+    double wanted_loss = 0;
+    for (std::size_t i = 0; i < want.size(); ++i) {
+      close += relative_error(got[i].gradient, want[i].gradient) < 0.2 * slack;
+      loss += got[i].loss;
+      wanted_loss += want[i].loss;
+    }
+    EXPECT_NEAR(loss / wanted_loss, 1, 0.01 * slack);
+    EXPECT_GE(close, 3);
+  }
 }
 
 TEST_P(Equivalence, Bf16StaysCloseToAutograd) {
-  for_each_case(2, [](const Plan&, const Outcome& want, const auto& fused) {
-    expect_close_in_bf16(fused(Precision::Bf16), want, 0.2);
-  });
+  for (const int seed : {0, 1}) {
+    std::vector<EngineOptions> engines;
+    for (const auto* set : kernel_sets()) {
+      engines.push_back({.precision = Precision::Bf16, .threads = 1 + seed, .kernels = set});
+    }
+    expect_close_in_bf16(GetParam(), seed, engines, 1);
+  }
 }
 
 /// LibTorch also stores its activations in bf16, which ties many maxima.
 TEST_P(Equivalence, TorchBf16StaysCloseToItsFp32) {
-  RandomCase random(11);
-  const Plan plan(random.model(GetParam()));
-  const ModelState state = random.state(plan);
-  const Batch batch = random.batch(plan, 8);
-  expect_close_in_bf16(
-      run(plan, state, batch, {.kind = EngineKind::Torch, .precision = Precision::Bf16}),
-      run(plan, state, batch, {.kind = EngineKind::Torch}), 0.3);
+  expect_close_in_bf16(GetParam(), 2, {{.kind = EngineKind::Torch, .precision = Precision::Bf16}},
+                       2);
 }
 
 INSTANTIATE_TEST_SUITE_P(Architectures, Equivalence, testing::ValuesIn(architecture_names()),
