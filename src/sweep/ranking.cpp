@@ -58,7 +58,9 @@ std::string fold_task(const Trial& trial, int fold, int folds) {
   return fmt::format("{}-fold{}of{}", trial.id, fold + 1, folds);
 }
 
-std::string test_task(const Trial& trial) { return trial.id + "-test"; }
+std::string test_task(const Trial& trial, const Board& board) {
+  return fmt::format("{}-test{}", trial.id, board[trial.id].result.best_epoch);
+}
 
 std::vector<Standing> rank_settings(const Board& board) {
   const std::string& figure = board.rules().rank_by;

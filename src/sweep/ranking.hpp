@@ -5,7 +5,8 @@
 namespace locusfit {
 
 std::string fold_task(const Trial& trial, int fold, int folds);
-std::string test_task(const Trial& trial);
+/// Names the kept epoch too, so that a halted trial that goes on later is measured again.
+std::string test_task(const Trial& trial, const Board& board);
 
 /// The mean and the sample standard deviation of each figure, over some models.
 struct Spread {

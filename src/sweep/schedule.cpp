@@ -66,7 +66,7 @@ std::vector<Assignment> final_tasks(const Board& board) {
     }
   }
   for (const Trial* trial : finalists) {
-    tasks.push_back({test_task(*trial), trial->id, trial->values, never, 0, 0, true});
+    tasks.push_back({test_task(*trial, board), trial->id, trial->values, never, 0, 0, true});
   }
   return tasks;
 }

@@ -67,7 +67,7 @@ Json leader_to_json(const SweepFolder& folder, const Board& board, const Standin
                {"valid", result.figures},
                {"repeats", spread_to_json(standing.valid)}};
   if (standing.folds.count > 0) json["cross_validation"] = spread_to_json(standing.folds);
-  const Figures& test = board[test_task(trial)].result.figures;
+  const Figures& test = board[test_task(trial, board)].result.figures;
   if (!test.empty()) json["test"] = test;
   return json;
 }

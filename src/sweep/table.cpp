@@ -38,7 +38,7 @@ Cells row(const Board& board, int rank, const Standing& standing, const Trial& t
   const Result result = task.phase == Phase::Failed ? Result() : task.result;
   const bool is_finalist = standing.is_finalist && &trial == &standing.best();
   const Spread folds = is_finalist ? standing.folds : Spread();
-  const Figures test = is_finalist ? board[test_task(trial)].result.figures : Figures();
+  const Figures test = is_finalist ? board[test_task(trial, board)].result.figures : Figures();
   const std::string& rank_by = board.rules().rank_by;
 
   Cells cells = {result.epochs > 0 ? std::to_string(rank) : "", trial.id,
