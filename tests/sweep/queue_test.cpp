@@ -126,7 +126,7 @@ TEST_F(Queue, HalvingTakesTheBestThirdToEachRungAndCanBeUndone) {
     EXPECT_EQ(queue.board()[trial.id].result.epochs, kernels <= 3 ? 18 : kernels <= 9 ? 6 : 2);
   }
   TrialQueue full = submit(27);
-  EXPECT_EQ(drain(full, auc), 24);
+  EXPECT_EQ(drain(full, auc), 24 + 2);  // The two halted finalists are measured again.
 }
 
 TEST_F(Queue, HalvingDoesNotWaitForAStraggler) {
