@@ -50,7 +50,8 @@ class Cluster:
 
     def restart_at_once(self, job):
         wait_until(lambda: self.states(job) == {"PENDING"})
-        self("scontrol", "update", f"JobId={job}", "StartTime=now")
+        # A node refuses a job that starts again within the second in which it was requeued.
+        self("scontrol", "update", f"JobId={job}", "StartTime=now+3")
 
 
 @pytest.fixture(scope="module")
