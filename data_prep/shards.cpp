@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/log.hpp"
 #include "core/random.hpp"
@@ -133,10 +132,8 @@ class Totals {
       manifest.splits[split].label_bases.assign(first + 1 + labels, first + 1 + 2 * labels);
     }
     for (int track = 0; track < std::ssize(schema_->tracks); ++track) {
-      const double bases = values_[track_slot(track)];
-      const double scale = bases > 0 ? std::sqrt(bases / values_[track_slot(track) + 1]) : 0;
       manifest.schema.tracks[track].scale =
-          std::min<double>(scale, std::numeric_limits<float>::max());
+          track_scale(values_[track_slot(track)], values_[track_slot(track) + 1]);
     }
   }
 

@@ -75,14 +75,12 @@ Json summary_json(const Leakage& leakage) {
 
 void write_fasta(const Dataset& data, std::ostream& out) {
   const Schema& schema = data.schema();
-  const std::size_t labels = schema.labels.size();
   for (const Split split : all_splits) {
     for (std::size_t index = 0; index < data.manifest()[split].shards.size() && out; ++index) {
       const Shard shard = data.read(split, index);
       for (std::size_t row = 0; row < shard.size(); ++row) {
         out << fmt::format(">{} label={} split={}\n", shard.names[row],
-                           fmt::join(std::span(shard.labels).subspan(row * labels, labels), ","),
-                           split_name(split))
+                           fmt::join(shard.labels_of(row), ","), split_name(split))
             << (schema.has_sequence
                     ? to_letters(shard.stored_bases(row).subspan(schema.flank, schema.window))
                     : std::string(schema.window, 'N'))

@@ -7,6 +7,7 @@
 #include "cli/model_options.hpp"
 #include "core/log.hpp"
 #include "data_prep/simulate.hpp"
+#include "genome/track_files.hpp"
 
 namespace locusfit {
 namespace {
@@ -52,8 +53,8 @@ void bench_command(const Arguments& arguments) {
   if (line.given("window") && (window < 1 || window > max_window)) {
     line.reject(fmt::format("--window is from 1 to {}", max_window));
   }
-  if (line.given("tracks") && (tracks < 0 || tracks > 100'000)) {
-    line.reject("--tracks is from 0 to 100000");
+  if (line.given("tracks") && (tracks < 0 || tracks > max_tracks)) {
+    line.reject(fmt::format("--tracks is from 0 to {}", max_tracks));
   }
   if (!(seconds > 0)) line.reject("--seconds must be positive");
 

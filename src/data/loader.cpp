@@ -28,15 +28,12 @@ std::size_t Loader::kept_negatives(std::size_t shard) const {
 }
 
 Loader::Pool Loader::fill_pool(const PoolPlan& plan, RandomKey key) const {
-  const std::size_t labels = shards_.schema().labels.size();
   Pool pool;
   for (const std::size_t index : plan.shards) {
     const Shard& shard = *pool.shards.emplace_back(shards_.load(index));
     std::vector<Sample> negatives;
     for (std::uint32_t row = 0; row < shard.size(); ++row) {
-      const bool positive =
-          std::ranges::count(std::span(shard.labels).subspan(row * labels, labels), 1) > 0;
-      (positive ? pool.samples : negatives)
+      (shard.is_positive(row) ? pool.samples : negatives)
           .push_back({&shard, row, 1, shards_.first_sample(index) + row});
     }
     const std::size_t kept = kept_negatives(index);

@@ -133,7 +133,7 @@ class Scanner {
     std::size_t first = 0;  // Of the neighbouring cells that are not yet scored.
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const bool gap = is_gap(cells[i]);
-      if (gap || (i > 0 && !touch(cells[i - 1], cells[i]))) {
+      if (gap || (i > 0 && !cells[i - 1].meets(cells[i]))) {
         score_neighbours(cells.subspan(first, i - first), scores);
         first = gap ? i + 1 : i;
       }
@@ -164,10 +164,6 @@ class Scanner {
 
  private:
   [[nodiscard]] std::size_t values_per_cell() const { return grid_.per_base ? grid_.step : 1; }
-
-  static bool touch(const Interval& left, const Interval& right) {
-    return left.chromosome == right.chromosome && left.end == right.start;
-  }
 
   [[nodiscard]] bool is_gap(const Interval& cell) const {
     if (!schema_.has_sequence) return false;

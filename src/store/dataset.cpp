@@ -1,5 +1,8 @@
 #include "store/dataset.hpp"
 
+#include <cmath>
+#include <limits>
+
 #include "core/error.hpp"
 #include "store/manifest.hpp"
 #include "store/shard_file.hpp"
@@ -16,6 +19,11 @@ Split parse_split(std::string_view name) {
     if (name == split_name(split)) return split;
   }
   throw UsageError("there is no split '" + std::string(name) + "'", "choose train, valid or test");
+}
+
+float track_scale(double bases, double squares) {
+  const double scale = bases > 0 ? std::sqrt(bases / squares) : 0;
+  return static_cast<float>(std::min<double>(scale, std::numeric_limits<float>::max()));
 }
 
 std::int64_t SplitInfo::samples() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -34,6 +35,9 @@ struct TrackInfo {
 
   bool operator==(const TrackInfo&) const = default;
 };
+
+/// TrackInfo::scale, from the number of those bases and the sum of their squared values.
+float track_scale(double bases, double squares);
 
 /// What every window of a data set holds.
 struct Schema {
@@ -70,6 +74,15 @@ struct Shard {
   [[nodiscard]] std::span<const Base> stored_bases(std::size_t window) const {
     const std::size_t length = bases.size() / size();
     return std::span(bases).subspan(window * length, length);
+  }
+
+  [[nodiscard]] std::span<const std::uint8_t> labels_of(std::size_t window) const {
+    const std::size_t count = labels.size() / size();
+    return std::span(labels).subspan(window * count, count);
+  }
+  /// For at least one label.
+  [[nodiscard]] bool is_positive(std::size_t window) const {
+    return std::ranges::max(labels_of(window)) > 0;
   }
 };
 

@@ -11,11 +11,6 @@
 namespace locusfit {
 namespace {
 
-std::span<const std::uint8_t> labels_of(const Shard& shard, std::size_t row) {
-  const std::size_t labels = shard.labels.size() / shard.size();
-  return std::span(shard.labels).subspan(row * labels, labels);
-}
-
 void copy_window(const Shard& from, std::size_t row, Shard& to) {
   const auto append = [](auto& values, const auto& more) {
     values.insert(values.end(), more.begin(), more.end());
@@ -27,7 +22,7 @@ void copy_window(const Shard& from, std::size_t row, Shard& to) {
   to.min_shifts.push_back(from.min_shifts[row]);
   to.max_shifts.push_back(from.max_shifts[row]);
   append(to.bases, from.stored_bases(row));
-  append(to.labels, labels_of(from, row));
+  append(to.labels, from.labels_of(row));
   for (RunLists Shard::* lists : {&Shard::tracks, &Shard::sites, &Shard::masked}) {
     append((to.*lists).runs, (from.*lists)[row]);
     (to.*lists).finish_window();
@@ -41,7 +36,7 @@ Folds::Folds(const TrainingData& data, int count) : data_(data), count_(count) {
   for (std::size_t index = 0; index < shards(); ++index) {
     const auto shard = load(index);
     for (std::size_t row = 0; row < shard->size(); ++row) {
-      ++groups[shard->groups[row]][std::ranges::max(labels_of(*shard, row))];
+      ++groups[shard->groups[row]][shard->is_positive(row) ? 1 : 0];
     }
   }
   std::vector<Unit> units;
@@ -97,8 +92,7 @@ Schema Folds::rescaled(const std::vector<bool>& folds) const {
     }
   }
   for (std::size_t track = 0; track < bases.size(); ++track) {
-    const double scale = bases[track] > 0 ? std::sqrt(bases[track] / squares[track]) : 0;
-    schema.tracks[track].scale = std::min<double>(scale, std::numeric_limits<float>::max());
+    schema.tracks[track].scale = track_scale(bases[track], squares[track]);
   }
   return schema;
 }

@@ -36,7 +36,6 @@ struct Words {
 /// For each word, how unevenly positives and negatives hold it on either strand, as a z-score.
 std::vector<double> contrasts(const ShardSet& training, Words words) {
   const Schema& schema = training.schema();
-  const std::size_t labels = schema.labels.size();
   std::vector<std::array<double, 2>> holders(words.count());
   std::vector<std::size_t> last_holder(words.count());
   std::array<double, 2> totals{};
@@ -44,7 +43,7 @@ std::vector<double> contrasts(const ShardSet& training, Words words) {
   for (std::size_t i = 0; i < training.shards() && window * schema.window < most_bases; ++i) {
     const auto shard = training.load(i);
     for (std::size_t row = 0; row < shard->size(); ++row) {
-      const int positive = std::ranges::max(std::span(shard->labels).subspan(row * labels, labels));
+      const int positive = shard->is_positive(row) ? 1 : 0;
       ++totals.at(positive);
       ++window;
       unsigned word = 0;

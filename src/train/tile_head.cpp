@@ -21,7 +21,6 @@ struct Example {
 };
 
 std::vector<Example> draw_examples(const Plan& plan, const ShardSet& training) {
-  const std::size_t labels = plan.spec().labels;
   const Encoder encoder(plan, training.schema(), training.schema());
   const auto positives = static_cast<double>(training.info().positives());
   const double negatives = static_cast<double>(training.samples()) - positives;
@@ -29,9 +28,9 @@ std::vector<Example> draw_examples(const Plan& plan, const ShardSet& training) {
   for (std::size_t index = 0; index < training.shards(); ++index) {
     const auto shard = training.load(index);
     for (std::size_t row = 0; row < shard->size(); ++row) {
-      const auto own = std::span(shard->labels).subspan(row * labels, labels);
+      const auto own = shard->labels_of(row);
       const double weight =
-          std::max((std::ranges::max(own) > 0 ? positives : negatives) / most_tiles, 1.0);
+          std::max((shard->is_positive(row) ? positives : negatives) / most_tiles, 1.0);
       if (RandomKey(index).at(row).uniform() * weight >= 1) continue;
       examples.push_back({track_peaks(encoder, *shard, row), {own.begin(), own.end()}, weight});
       examples.back().peaks.push_back({plan.input().tracks, bias_input});
