@@ -21,4 +21,12 @@ void predict_command(const Arguments& arguments);
 void export_command(const Arguments& arguments);
 void doctor_command(const Arguments& arguments);
 
+void ensemble_command(const Arguments& arguments);
+void baseline_command(const Arguments& arguments);
+void motifs_command(const Arguments& arguments);
+void explain_command(const Arguments& arguments);
+void variants_command(const Arguments& arguments);
+void select_tracks_command(const Arguments& arguments);
+void report_command(const Arguments& arguments);
+
 }  // namespace locusfit

@@ -31,6 +31,14 @@ const std::vector<Command> commands = {
     {"evaluate", "measure a model, or another tool's calls, on a split", evaluate_command},
     {"predict", "score sequences or a genome", predict_command},
     {"export", "write a model as ONNX", export_command},
+    {"ensemble", "join several runs into one model", ensemble_command},
+    {"baseline", "fit k-mer models on the same splits", baseline_command},
+    {"motifs", "turn a model's kernels into motifs, and match them", motifs_command},
+    {"explain", "attribute a score to bases and tracks", explain_command},
+    {"variants", "score a VCF's alleles", variants_command},
+    {"select-tracks", "find the smallest set of tracks that keeps the quality",
+     select_tracks_command},
+    {"report", "write a run's or a sweep's HTML page", report_command},
     {"bench", "time training or prediction", bench_command},
     {"doctor", "show what this machine has, and test it", doctor_command},
 };
@@ -39,7 +47,7 @@ void print_overview(std::FILE* stream) {
   fmt::print(stream, "Usage: locusfit COMMAND [OPTIONS]\n\n");
   fmt::print(stream, "Trains networks that find functional elements in a genome.\n\n");
   for (const Command& command : commands) {
-    fmt::print(stream, "  {:<10}{}\n", command.name, command.summary);
+    fmt::print(stream, "  {:<15}{}\n", command.name, command.summary);
   }
   fmt::print(stream, "\n`locusfit COMMAND --help` shows its options and an example.\n");
 }

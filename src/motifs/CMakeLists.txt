@@ -1,0 +1,1 @@
+add_library(locusfit_motifs INTERFACE)
