@@ -8,19 +8,15 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "store/json.hpp"
+#include "store/version.hpp"
 
 namespace locusfit {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr const char* file_name = "manifest.json";
 constexpr const char* format_name = "locusfit-dataset";
 constexpr const char* repair = "run `locusfit prepare` again";
-
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
 
 bool is_sound(const Schema& schema) {
   const auto is_sound_track = [&](const TrackInfo& track) {
@@ -76,19 +72,16 @@ Json content_to_json(const Manifest& manifest) {
 }
 
 std::string content_id(const Json& content) {
-  return fmt::format("{:016x}", RandomKey(0).at(dump(content, -1)).bits());
+  std::string text = json_text(content);
+  text.pop_back();  // The newline.
+  return fmt::format("{:016x}", RandomKey(0).at(text).bits());
 }
 
 Manifest manifest_from_json(const Json& json, const fs::path& path) {
   if (!json.contains("format") || json.at("format") != format_name) {
     throw InputError(path, "does not describe a data set", "name a folder that `prepare` wrote");
   }
-  if (const int version = json.at("version").get<int>(); version > dataset_format_version) {
-    throw InputError(path,
-                     fmt::format("has format version {}, and this program reads up to {}", version,
-                                 dataset_format_version),
-                     "upgrade locusfit, or prepare the data again with this version");
-  }
+  require_known_version(json.at("version"), dataset_format_version, path);
   Manifest manifest;
   json.at("id").get_to(manifest.id);
   manifest.schema = schema_from_json(json.at("schema"), path);
@@ -149,7 +142,7 @@ void write_manifest(const fs::path& folder, const Manifest& manifest) {
                {"id", content_id(content)},
                {"notes", manifest.notes}};
   json.update(content);
-  write_file(folder / file_name, dump(json, 1) + '\n');
+  write_file(folder / file_name, json_text(json, 1));
 }
 
 Manifest read_manifest(const fs::path& folder) {
@@ -158,11 +151,9 @@ Manifest read_manifest(const fs::path& folder) {
     throw InputError(folder, fs::exists(folder) ? "is not a data set" : "does not exist",
                      "name a folder that `locusfit prepare` wrote");
   }
-  try {
-    return manifest_from_json(Json::parse(read_file(path)), path);
-  } catch (const Json::exception& error) {
-    throw InputError(path, fmt::format("is damaged ({})", error.what()), repair);
-  }
+  Manifest manifest;
+  read_json(path, repair, [&](const Json& json) { manifest = manifest_from_json(json, path); });
+  return manifest;
 }
 
 }  // namespace locusfit
