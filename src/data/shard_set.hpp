@@ -28,6 +28,11 @@ class ShardSet {
 
   [[nodiscard]] std::shared_ptr<const Shard> load(std::size_t shard) const;
 
+  /// These windows as if they had been prepared with only the named tracks. This set must outlive
+  /// the result. Throws an Error if it lacks one of them.
+  [[nodiscard]] ShardSet with_tracks(const std::vector<std::string>& names,
+                                     std::int64_t cache_bytes) const;
+
  private:
   Schema schema_;
   SplitInfo info_;
