@@ -28,6 +28,8 @@ class Backend {
   virtual bool predict_sliding(const Batch& /*cover*/, int /*hop*/, std::span<float> /*logits*/) {
     return false;
   }
+  /// Set to the weights that predictions use. Null if this backend has none.
+  virtual Probeable* probeable() { return nullptr; }
   /// Overwrites the gradient, and adds to the loss.
   virtual void differentiate(const Batch& batch) = 0;
   virtual void sum_gradient() = 0;

@@ -39,6 +39,11 @@ class CpuBackend final : public Backend {
     return network_->predict_sliding(cover, hop, logits);
   }
 
+  Probeable* probeable() override {
+    use(state_.weights());
+    return network_->probeable();
+  }
+
   void differentiate(const Batch& batch) override {
     use(state_.parameters);
     gradient_.resize(state_.parameters.size());

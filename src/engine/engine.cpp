@@ -10,6 +10,16 @@
 
 namespace locusfit {
 
+namespace {
+
+Probeable& probeable(Backend& backend) {
+  Probeable* const network = backend.probeable();
+  if (network == nullptr) throw Error("this needs the fused engine", "run it on the CPU");
+  return *network;
+}
+
+}  // namespace
+
 Engine::Engine(Plan plan, const EngineOptions& options, ModelState state, Peers peers)
     : plan_(std::move(plan)), steps_(state.steps) {
   for (const auto* values : {&state.parameters, &state.mean, &state.variance, &state.average}) {
@@ -36,6 +46,19 @@ std::vector<float> Engine::predict_sliding(const Batch& cover, int hop, std::siz
   std::vector<float> logits(count * plan_.logits_per_sample());
   if (!backend_->predict_sliding(cover, hop, logits)) logits.clear();
   return logits;
+}
+
+std::vector<float> Engine::first_layer(const Batch& batch) {
+  const Shape raw = plan_.stages().front().raw;
+  std::vector<float> values(batch.size * raw.steps * raw.channels);
+  probeable(*backend_).first_layer(batch, values);
+  return values;
+}
+
+Sensitivity Engine::probe(std::span<const float> values, std::span<const float> logit_weights) {
+  Sensitivity result{std::vector<float>(logit_weights.size()), std::vector<float>(values.size())};
+  probeable(*backend_).probe({values, logit_weights, result.logits, result.gradient});
+  return result;
 }
 
 void Engine::step(const Batch& batch, const AdamSettings& adam) {

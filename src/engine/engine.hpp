@@ -52,6 +52,11 @@ struct Peers {
   std::function<void(double seconds)> watch;
 };
 
+struct Sensitivity {
+  std::vector<float> logits;    // [samples, outputs, labels]
+  std::vector<float> gradient;  // [samples, raw steps, raw channels] of the first stage.
+};
+
 class Backend;
 
 /// Runs and optimises one model. Results are bitwise repeatable for equal options.
@@ -77,6 +82,14 @@ class Engine {
   /// only once for all of them. `cover` has windows whose trunk steps follow each other, from the
   /// first window on until the last is covered. Empty if the engine cannot share the trunk.
   std::vector<float> predict_sliding(const Batch& cover, int hop, std::size_t count);
+
+  /// The first stage's values before pooling and ReLU, [batch.size, raw steps, raw channels]. They
+  /// are linear in the bases and tracks. This and `probe` need the fused engine on the CPU.
+  std::vector<float> first_layer(const Batch& batch);
+
+  /// Runs the rest of the network, without dropout, from values laid out as `first_layer` gives
+  /// them. The gradient is that of the sum of weight * logit with respect to those values.
+  Sensitivity probe(std::span<const float> values, std::span<const float> logit_weights);
 
   /// Differentiates the batch's loss, sums the gradient over the peers, and updates.
   void step(const Batch& batch, const AdamSettings& adam);

@@ -27,6 +27,23 @@ inline kernels::Pooling pooling_of(const Stage& stage) {
           .channels = stage.raw.channels};
 }
 
+/// A pass that starts from given values of the first stage. See Engine::probe.
+struct Probe {
+  std::span<const float> values;         // [samples, raw steps, raw channels]
+  std::span<const float> logit_weights;  // [samples, outputs, labels]
+  std::span<float> logits;               // As `logit_weights`.
+  std::span<float> gradient;             // As `values`.
+};
+
+/// A network that opens up after its first stage's weights.
+class Probeable {
+ public:
+  virtual ~Probeable() = default;
+
+  virtual void first_layer(const Batch& batch, std::span<float> values) = 0;
+  virtual void probe(const Probe& probe) = 0;
+};
+
 /// A Plan's forward and backward passes. The plan and the pool must outlive it.
 class Network {
  public:
@@ -42,6 +59,8 @@ class Network {
   }
   /// Returns the batch's loss and overwrites `gradient` with its gradient.
   virtual double differentiate(const Batch& batch, std::span<float> gradient) = 0;
+  /// Null if this network cannot.
+  virtual Probeable* probeable() { return nullptr; }
 };
 
 std::unique_ptr<Network> make_fused_network(const Plan& plan, Precision precision,

@@ -38,13 +38,13 @@ class Direction {
   void forward(Worker& worker, const float* x, int samples) {
     Memory& memory = memories_[worker.thread];
     const Stride state = Stride{samples} * width_;
-    memory.gates.hold(4 * state * (worker.training ? steps_ : chunk_steps(samples)));
+    memory.gates.hold(4 * state * (worker.goes_back() ? steps_ : chunk_steps(samples)));
     for (auto* buffer : {&memory.cells, &memory.hidden}) {
       buffer->hold(state * (steps_ + 2));
       std::fill_n(at(*buffer, first_step() - ahead_, samples), state, 0.0F);
     }
     for_each_chunk(samples, ahead_, [&](int begin, int count) {
-      float* const gates = memory.gates.data() + (worker.training ? 4 * state * begin : 0);
+      float* const gates = memory.gates.data() + (worker.goes_back() ? 4 * state * begin : 0);
       input_.forward(worker, input_rows(x, begin, count, samples), gates);
       for_each_step(begin, count, ahead_, [&](int t) {
         float* const step_gates = gates + 4 * state * (t - begin);

@@ -25,6 +25,14 @@ void read_logits(const Plan& plan, const float* output, int width, float* logits
   });
 }
 
+void differentiate_logits(const Plan& plan, const float* weights, int width, float* d_output) {
+  const Link link = plan.spec().link;
+  for_each_logit(plan, width, [&](std::size_t index, std::size_t at) {
+    d_output[at + channels_per_label(link) - 1] = weights[index];
+    if (link == Link::Softmax) d_output[at] = -weights[index];
+  });
+}
+
 double differentiate_loss(const Plan& plan, const Batch& batch, std::size_t sample,
                           const float* output, int width, float* d_output) {
   const Link link = plan.spec().link;

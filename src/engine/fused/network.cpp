@@ -31,11 +31,12 @@ struct Tape {
   std::vector<Buffer<float>> outputs;
   std::vector<Buffer<std::int16_t>> routes;
   Buffer<float> raw, d_output, d_input;
+  const Probe* probe = nullptr;  // During Pass::Probe.
 };
 
 /// Each thread takes its share of the batch through all stages, a few samples at a time, and adds
 /// to a gradient of its own. The threads meet once a step.
-class FusedNetwork final : public Network {
+class FusedNetwork final : public Network, Probeable {
  public:
   FusedNetwork(const Plan& plan, Precision precision, const kernels::KernelSet& kernels,
                ThreadPool& pool)
@@ -91,11 +92,13 @@ class FusedNetwork final : public Network {
       if (part(thread).of(batch.size).size() == 0) return;
       const FlushDenormals guard;
       Tape& tape = tapes_[thread];
-      tape.worker.training = true;
+      tape.worker.pass = Pass::Train;
       gradients[thread] = tape.worker.gradient.hold(context_.weights.size());
       for_each_group(batch.size, thread, [&](Range group) {
         forward(tape, whole(batch, group), {0, nodes_.size()});
-        start_backward(tape, batch, group, losses);
+        start_backward(tape, group, [&](std::size_t sample, const float* output, float* d_output) {
+          losses[sample] = differentiate_loss(plan_, batch, sample, output, last_width(), d_output);
+        });
         backward(tape, batch, group);
       });
       for (const Node& node : nodes_) node.op->finish_gradient(tape.worker);
@@ -103,6 +106,34 @@ class FusedNetwork final : public Network {
     std::erase(gradients, nullptr);
     pool_.run([&](int thread) { context_.weights.collect(gradients, gradient, part(thread)); });
     return std::accumulate(losses.begin(), losses.end(), 0.0);
+  }
+
+  Probeable* probeable() override { return this; }
+
+  void first_layer(const Batch& batch, std::span<float> values) override {
+    const Node& node = nodes_.front();
+    infer(batch.size, [&](Tape& tape, Range group) {
+      for_each_span(node, whole(batch, group), [&](const Samples& sample, Stride) {
+        node.op->forward(tape.worker, sample, tape.raw.hold(node.raw_size()));
+        node.op->layout().narrow(tape.raw.data(), node.pooling.steps,
+                                 &values[sample.first * first_layer_size()]);
+      });
+    });
+  }
+
+  void probe(const Probe& probe) override {
+    const Batch none;
+    infer(probe.logits.size() / plan_.logits_per_sample(), [&](Tape& tape, Range group) {
+      tape.worker.pass = Pass::Probe;
+      tape.probe = &probe;
+      forward(tape, whole(none, group), {0, nodes_.size()});
+      copy_logits(tape, group, probe.logits);
+      start_backward(tape, group, [&](std::size_t sample, const float*, float* d_output) {
+        differentiate_logits(plan_, &probe.logit_weights[sample * plan_.logits_per_sample()],
+                             last_width(), d_output);
+      });
+      backward(tape, none, group);
+    });
   }
 
  private:
@@ -134,6 +165,18 @@ class FusedNetwork final : public Network {
 
   [[nodiscard]] Part part(int thread) const { return {thread, pool_.size()}; }
 
+  [[nodiscard]] int last_width() const { return nodes_.back().pooling.width; }
+  [[nodiscard]] std::size_t first_layer_size() const {
+    const Shape raw = plan_.stages().front().raw;
+    return static_cast<std::size_t>(raw.steps) * raw.channels;
+  }
+
+  static kernels::Pooling pooling_in(const Worker& worker, const Node& node) {
+    kernels::Pooling pooling = node.pooling;
+    if (!worker.trains()) pooling.dropout = 0;
+    return pooling;
+  }
+
   static Samples whole(const Batch& batch, Range group) {
     return {batch, group.begin, static_cast<int>(group.size()), nullptr, 0};
   }
@@ -154,7 +197,7 @@ class FusedNetwork final : public Network {
   void infer(std::size_t samples, const Body& body) {
     pool_.run([&](int thread) {
       const FlushDenormals guard;
-      tapes_[thread].worker.training = false;
+      tapes_[thread].worker.pass = Pass::Predict;
       for_each_group(samples, thread, [&](Range group) { body(tapes_[thread], group); });
     });
   }
@@ -187,38 +230,45 @@ class FusedNetwork final : public Network {
 
   /// `group` has the input of the first of `stages`.
   void forward(Tape& tape, const Samples& group, Range stages) const {
-    const bool training = tape.worker.training;
+    const bool routed = tape.worker.goes_back();
     for (std::size_t stage = stages.begin; stage < stages.end; ++stage) {
       const Node& node = nodes_[stage];
       float* const output = tape.outputs[stage].hold(group.count * node.stride()) + node.margin;
       std::int16_t* const routes =
-          training ? tape.routes[stage].hold(group.count * node.size()) : nullptr;
+          routed ? tape.routes[stage].hold(group.count * node.size()) : nullptr;
       const Samples input = stage == stages.begin ? group : input_of(tape, stage, group);
       for_each_span(node, input, [&](const Samples& samples, Stride first) {
         float* const raw = tape.raw.hold(samples.count * node.raw_size());
-        node.op->forward(tape.worker, samples, raw);
-        kernels::Pooling pooling = node.pooling;
+        if (stage == 0 && tape.worker.pass == Pass::Probe) {
+          std::fill_n(raw, node.raw_size(), 0.0F);
+          node.op->layout().widen(&tape.probe->values[samples.first * first_layer_size()],
+                                  node.pooling.steps, raw);
+        } else {
+          node.op->forward(tape.worker, samples, raw);
+        }
+        kernels::Pooling pooling = pooling_in(tape.worker, node);
         for (Stride i = 0; i < samples.count; ++i) {
-          if (training) {
+          if (tape.worker.trains()) {
             pooling.key = kernels::stage_key(group.batch.dropout_keys[samples.first + i],
                                              static_cast<int>(stage));
           }
           context_.kernels.activate(pooling, raw + i * node.raw_size(),
                                     output + (first + i) * node.stride(),
-                                    training ? routes + (first + i) * node.size() : nullptr);
+                                    routed ? routes + (first + i) * node.size() : nullptr);
         }
       });
     }
   }
 
-  void start_backward(Tape& tape, const Batch& batch, Range group, std::span<double> losses) const {
+  /// `seed(sample, output, d_output)` writes the gradient of one sample's output.
+  template <typename Seed>
+  void start_backward(Tape& tape, Range group, const Seed& seed) const {
     const Node& last = nodes_.back();
     float* const d_output = tape.d_output.hold(group.size() * last.stride());
     std::fill_n(d_output, group.size() * last.stride(), 0.0F);
     for (std::size_t i = 0; i < group.size(); ++i) {
-      losses[group.begin + i] = differentiate_loss(
-          plan_, batch, group.begin + i, tape.outputs.back().data() + i * last.stride(),
-          last.pooling.width, d_output + i * last.stride());
+      seed(group.begin + i, tape.outputs.back().data() + i * last.stride(),
+           d_output + i * last.stride());
     }
   }
 
@@ -230,9 +280,13 @@ class FusedNetwork final : public Network {
       for_each_span(node, input, [&](const Samples& samples, Stride first) {
         float* const d_raw = tape.raw.data();
         for (Stride i = 0; i < samples.count; ++i) {
-          context_.kernels.activate_backward(node.pooling, d_output + (first + i) * node.stride(),
-                                             tape.routes[stage].data() + (first + i) * node.size(),
-                                             d_raw + i * node.raw_size());
+          context_.kernels.activate_backward(
+              pooling_in(tape.worker, node), d_output + (first + i) * node.stride(),
+              tape.routes[stage].data() + (first + i) * node.size(), d_raw + i * node.raw_size());
+        }
+        if (stage == 0 && tape.worker.pass == Pass::Probe) {
+          return node.op->layout().narrow(
+              d_raw, node.pooling.steps, &tape.probe->gradient[samples.first * first_layer_size()]);
         }
         float* const d_input =
             tape.d_input.hold(group.size() * samples.stride) + first * samples.stride;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <memory>
 #include <vector>
@@ -36,6 +37,19 @@ class RowLayout {
       weights.place(parameter + s.channel, packed + s.column, s.count);
   }
 
+  /// Copies rows of channels into rows of this layout, whose padding it leaves alone.
+  void widen(const float* from, Stride rows, float* to) const {
+    for (; rows > 0; --rows, from += channels_, to += width_) {
+      for (const Section& s : sections_) std::copy_n(from + s.channel, s.count, to + s.column);
+    }
+  }
+
+  void narrow(const float* from, Stride rows, float* to) const {
+    for (; rows > 0; --rows, from += width_, to += channels_) {
+      for (const Section& s : sections_) std::copy_n(from + s.column, s.count, to + s.channel);
+    }
+  }
+
  private:
   std::vector<Section> sections_;
   int channels_ = 0;
@@ -50,14 +64,23 @@ struct Context {
   PackedWeights weights;
 };
 
+enum class Pass {
+  Predict,  // Forward only.
+  Probe,    // Also backward, but without dropout or gradients of weights.
+  Train
+};
+
 /// One thread's private memory.
 struct Worker {
   int thread = 0;
-  bool training = false;
+  Pass pass = Pass::Predict;
   Buffer<float> gradient;  // Laid out as the packed weights.
   Buffer<float> rounded;   // An operand in bf16.
   Buffer<kernels::Entry> entries;
   Buffer<int> counts;
+
+  [[nodiscard]] bool goes_back() const { return pass != Pass::Predict; }
+  [[nodiscard]] bool trains() const { return pass == Pass::Train; }
 };
 
 /// Consecutive samples of a batch, and their input to a stage.

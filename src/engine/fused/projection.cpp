@@ -124,8 +124,10 @@ bool Projection::try_sparse_backward(Worker& worker, Rows x, const float* dy, fl
                              by_column)) {
     return false;
   }
-  kernels.add_listed_rows(by_column, outputs_, x.data, depth_, worker.gradient.data() + weight_,
-                          depth_);
+  if (worker.trains()) {
+    kernels.add_listed_rows(by_column, outputs_, x.data, depth_, worker.gradient.data() + weight_,
+                            depth_);
+  }
   if (dx != nullptr) {
     kernels.add_listed_rows(by_row, x.count, context_.weights.at(weight_), depth_, dx, x.stride);
   }
@@ -143,11 +145,13 @@ void Projection::backward(Worker& worker, Rows x, const float* dy, float* dx) co
                      static_cast<int>(std::min<Stride>(block_rows, x.count - row))};
     const float* const block_dy = dy + row * width_;
     float* const block_dx = dx == nullptr ? nullptr : dx + row * x.stride;
-    if (bias_) {
+    if (bias_ && worker.trains()) {
       kernels.add_column_sums(block_dy, block.count, width_, width_,
                               worker.gradient.data() + *bias_);
     }
     if (try_sparse_backward(worker, block, block_dy, block_dx)) continue;
+    if (dx != nullptr) add_input_gradient(block_dy, block.count, block_dx, x.stride);
+    if (!worker.trains()) continue;
     kernels.multiply({.rows = outputs_,
                       .columns = depth_,
                       .depth = block.count,
@@ -161,7 +165,6 @@ void Projection::backward(Worker& worker, Rows x, const float* dy, float* dx) co
                       .add_row = depth_,
                       .c = d_weight,
                       .c_row = depth_});
-    if (dx != nullptr) add_input_gradient(block_dy, block.count, block_dx, x.stride);
   }
 }
 
