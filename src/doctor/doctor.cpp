@@ -9,6 +9,7 @@
 #include "engine/gpus.hpp"
 #include "engine/self_test.hpp"
 #include "infer/compute.hpp"
+#include "kernels/kernels.hpp"
 #include "train/replica.hpp"
 
 namespace locusfit {

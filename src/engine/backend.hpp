@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
+#include "engine/network.hpp"
 
 namespace locusfit {
 

@@ -7,9 +7,15 @@
 #include <span>
 #include <vector>
 
-#include "engine/network.hpp"
+#include "core/thread_pool.hpp"
+#include "engine/batch.hpp"
+#include "engine/precision.hpp"
+#include "model/plan.hpp"
 
 namespace locusfit {
+namespace kernels {
+struct KernelSet;
+}
 
 enum class EngineKind { Fused, Torch };
 

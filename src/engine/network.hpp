@@ -5,13 +5,11 @@
 
 #include "core/thread_pool.hpp"
 #include "engine/batch.hpp"
+#include "engine/precision.hpp"
 #include "kernels/kernels.hpp"
 #include "model/plan.hpp"
 
 namespace locusfit {
-
-/// With Bf16, matrix products round their operands to bf16; parameters and sums stay fp32.
-enum class Precision { Fp32, Bf16 };
 
 /// What follows a stage's weights, as the kernels of either device want it, for rows without
 /// padding.

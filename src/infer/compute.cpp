@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "engine/gpus.hpp"
+#include "kernels/kernels.hpp"
 
 namespace locusfit {
 namespace {

@@ -3,6 +3,7 @@
 #include "kernels/activation.hpp"
 #include "kernels/adam.hpp"
 #include "kernels/dense.hpp"
+#include "kernels/fourier.hpp"
 #include "kernels/input.hpp"
 #include "kernels/lstm.hpp"
 #include "kernels/sparse.hpp"
@@ -22,6 +23,8 @@ extern constinit const KernelSet set = {
     .round_to_bf16 = round_to_bf16,
     .multiply_narrow = multiply_narrow,
     .add_column_sums = add_column_sums,
+    .spread = spread,
+    .gather = gather,
     .list_nonzeros = list_nonzeros,
     .add_listed_rows = add_listed_rows,
     .activate = activate,

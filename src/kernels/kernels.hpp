@@ -70,6 +70,17 @@ struct RunEdges {
   Stride row;  // Of the output.
 };
 
+/// Consecutive steps of a convolution's input or output, and their Fourier transform. Each of the
+/// 16 frequencies has three planes: the real part, the imaginary part and their sum.
+struct Tile {
+  static constexpr int rows = 32;
+  static constexpr int planes = 48;
+
+  int first, count;  // Only rows [first, first + count) exist, and pointers are to row `first`.
+  int width;
+  Stride row, plane;
+};
+
 /// One time step of `rows` sequences. Gates are [rows, 4 (i, f, g, o), width]; the rest [rows,
 /// width].
 struct LstmStep {
@@ -98,6 +109,11 @@ struct KernelSet {
   void (*multiply_narrow)(const Product&);
   /// sums[j] += sum_i matrix[i, j]
   void (*add_column_sums)(const float* matrix, int rows, int width, Stride row, float* sums);
+
+  /// Transforms a tile's rows into its planes.
+  void (*spread)(const Tile&, const float* rows, float* planes);
+  /// The transpose of `spread`, plus `bias`. Without a bias it adds to the rows.
+  void (*gather)(const Tile&, const float* planes, const float* bias, float* rows);
 
   /// Lists a contiguous matrix's non-zeros by row (offset: column * column_scale) and by column
   /// (offset: row * row_scale). Returns false, with no lists, if there are more than `limit`.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/random_case.hpp"
+#include "kernels/kernels.hpp"
 
 namespace locusfit {
 namespace kernels::wide {

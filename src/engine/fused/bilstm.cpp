@@ -144,7 +144,7 @@ class BiLstm final : public Operator {
         directions_{Direction(context, stage, input, 0), Direction(context, stage, input, 1)},
         memories_(context.threads) {}
 
-  [[nodiscard]] bool spans_samples() const override { return true; }
+  [[nodiscard]] int samples_at_once() const override { return whole_group; }
 
   void prepare(Part part) override {
     for (Direction& direction : directions_) direction.prepare(part);

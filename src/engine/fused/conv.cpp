@@ -15,7 +15,7 @@ class Conv final : public Operator {
         projection_(context, input, stage.taps.length, layout(), stage.weight.offset,
                     stage.bias.offset) {}
 
-  [[nodiscard]] bool spans_samples() const override { return steps_ == 1; }
+  [[nodiscard]] int samples_at_once() const override { return steps_ == 1 ? whole_group : 1; }
 
   void prepare(Part part) override { projection_.prepare(part); }
 
@@ -29,8 +29,8 @@ class Conv final : public Operator {
 
  private:
   [[nodiscard]] Rows rows(const Samples& samples) const {
-    return spans_samples() ? Rows{samples.input, samples.stride, samples.count}
-                           : Rows{samples.input, stride_, steps_};
+    return steps_ == 1 ? Rows{samples.input, samples.stride, samples.count}
+                       : Rows{samples.input, stride_, steps_};
   }
 
   int steps_;
@@ -41,6 +41,7 @@ class Conv final : public Operator {
 }  // namespace
 
 std::unique_ptr<Operator> make_conv(Context& context, const Stage& stage, const RowLayout& input) {
+  if (suits_fourier_conv(stage)) return make_fourier_conv(context, stage, input);
   return std::make_unique<Conv>(context, stage, input);
 }
 

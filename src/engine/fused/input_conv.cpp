@@ -114,7 +114,7 @@ class InputConv final : public Operator {
     layout().place(context.weights, stage.bias.offset, bias_);
   }
 
-  [[nodiscard]] bool spans_samples() const override { return false; }
+  [[nodiscard]] int samples_at_once() const override { return 1; }
 
   void prepare(Part part) override {
     bases_.prepare(part);

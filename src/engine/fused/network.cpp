@@ -217,11 +217,12 @@ class FusedNetwork final : public Network, Probeable {
             nodes_[stage - 1].stride()};
   }
 
-  /// Calls `body(samples, index within the group)` for the whole group or for each of its samples.
+  /// Calls `body(samples, index within the group)` for the pieces that the node asks for.
   template <typename Body>
   static void for_each_span(const Node& node, const Samples& group, const Body& body) {
-    const int count = node.op->spans_samples() ? group.count : 1;
-    for (Stride i = 0; i < group.count; i += count) {
+    const int most = std::min(node.op->samples_at_once(), group.count);
+    for (Stride i = 0; i < group.count; i += most) {
+      const auto count = static_cast<int>(std::min<Stride>(most, group.count - i));
       body(Samples{group.batch, group.first + i, count, group.input + i * group.stride,
                    group.stride},
            i);

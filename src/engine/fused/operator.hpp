@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -76,6 +77,7 @@ struct Worker {
   Pass pass = Pass::Predict;
   Buffer<float> gradient;  // Laid out as the packed weights.
   Buffer<float> rounded;   // An operand in bf16.
+  Buffer<float> planes;    // Of kernels::Tile.
   Buffer<kernels::Entry> entries;
   Buffer<int> counts;
 
@@ -100,9 +102,10 @@ class Operator {
 
   [[nodiscard]] const RowLayout& layout() const { return layout_; }
 
-  /// Whether a product's rows are samples, so that it should see a whole group of them at once.
-  /// Other operators see one sample at a time, which then stays in L2 for its activation.
-  [[nodiscard]] virtual bool spans_samples() const = 0;
+  /// How many samples of a group to take at a time: enough to fill the rows of its products, and
+  /// few enough to stay in L2 for their activation.
+  [[nodiscard]] virtual int samples_at_once() const = 0;
+  static constexpr int whole_group = std::numeric_limits<int>::max();
 
   /// Derives the tables that `forward` reads from newly packed weights.
   virtual void prepare(Part part) = 0;
@@ -118,6 +121,10 @@ class Operator {
 
 std::unique_ptr<Operator> make_input_conv(Context& context, const Stage& stage);
 std::unique_ptr<Operator> make_conv(Context& context, const Stage& stage, const RowLayout& input);
+/// Whether `make_fourier_conv` is the faster for this convolution.
+bool suits_fourier_conv(const Stage& stage);
+std::unique_ptr<Operator> make_fourier_conv(Context& context, const Stage& stage,
+                                            const RowLayout& input);
 std::unique_ptr<Operator> make_bilstm(Context& context, const Stage& stage, const RowLayout& input);
 
 }  // namespace locusfit::fused
