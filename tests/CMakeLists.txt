@@ -31,3 +31,6 @@ foreach(folder genome store data_prep metrics data baselines sweep motifs interp
     locusfit_test(${folder} locusfit_${folder} GTest::gmock)
   endif()
 endforeach()
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)
+  add_subdirectory(fuzz)
+endif()

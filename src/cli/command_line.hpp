@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ class CommandLine {
 
   /// The one required word that is not an option; `name` is its name in the usage line.
   void operand(const std::string& name, std::string* target);
+  /// Likewise, for one or more.
+  void operands(const std::string& name, std::vector<std::string>* targets);
 
   /// Fills the options' targets. Returns false, having printed the help, if that was asked for.
   [[nodiscard]] bool parse(const Arguments& arguments);
@@ -44,7 +47,8 @@ class CommandLine {
   std::string example_;
   po::options_description options_;
   std::string operand_name_;
-  std::string* operand_ = nullptr;
+  std::size_t most_operands_ = 0;
+  std::function<void(const std::vector<std::string>&)> take_operands_;
   po::variables_map values_;
 };
 

@@ -5,8 +5,13 @@
 
 namespace locusfit {
 
-/// The words after the subcommand's name.
-using Arguments = std::vector<std::string>;
+struct CommandHelp;
+
+/// What a subcommand is called with. It passes this on to `CommandLine::parse`.
+struct Arguments {
+  std::vector<std::string> words;  // Those after its name.
+  CommandHelp* help = nullptr;     // If set, it only describes itself here.
+};
 
 void simulate_command(const Arguments& arguments);
 void prepare_command(const Arguments& arguments);

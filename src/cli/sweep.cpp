@@ -12,9 +12,9 @@
 namespace locusfit {
 
 void sweep_command(const Arguments& arguments) {
-  if (!arguments.empty() && arguments.front() == worker_option) {
+  if (const auto& words = arguments.words; !words.empty() && words.front() == worker_option) {
     catch_stop_signals();
-    std::exit(static_cast<int>(work_supervised({arguments.begin() + 1, arguments.end()})));
+    std::exit(static_cast<int>(work_supervised({words.begin() + 1, words.end()})));
   }
   CommandLine line(
       "sweep -c CONFIG --data DATA -o SWEEP [--dry-run] [--section.key=a,b,c ...]",
