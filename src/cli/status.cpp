@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/command_line.hpp"
+#include "sweep/status_text.hpp"
 #include "sweep/table.hpp"
 
 namespace locusfit {

@@ -5,7 +5,7 @@
 #include "cli/model_options.hpp"
 #include "core/error.hpp"
 #include "sweep/preview.hpp"
-#include "sweep/status.hpp"
+#include "sweep/status_text.hpp"
 #include "sweep/supervisor.hpp"
 #include "train/stop_signals.hpp"
 
@@ -61,7 +61,7 @@ void sweep_command(const Arguments& arguments) {
 
   const Json status = run_sweep(grid, *dataset, launch, world);
   world.on_root([&] {
-    std::cout << (line.given("json") ? to_text(status, 2) : status_to_text(status));
+    std::cout << (line.given("json") ? json_text(status, 2) : status_to_text(status));
     if (status["leaders"].empty()) throw Error("every trial failed", "see the causes above");
   });
 }

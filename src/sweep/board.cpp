@@ -1,15 +1,13 @@
 #include "sweep/board.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <stdexcept>
 
 #include "core/error.hpp"
 
 namespace locusfit {
 namespace {
 
-constexpr double worst = -std::numeric_limits<double>::infinity();
 constexpr int suspect_losses = 8;
 constexpr int most_losses = 12;
 
@@ -26,34 +24,15 @@ Result read_result(const Json& entry) {
     if (value.is_number()) result.figures[name] = value;
   }
   for (const Json& merit : entry.at("curve")) {
-    result.curve.push_back(merit.is_number() ? merit.get<double>() : worst);
+    result.curve.push_back(merit.is_number() ? merit.get<double>() : worst_merit);
+  }
+  if (std::ssize(result.curve) != result.epochs) {
+    throw std::invalid_argument("its curve does not have a point for each epoch");
   }
   return result;
 }
 
 }  // namespace
-
-const std::vector<std::string>& figure_names() {
-  static const std::vector<std::string> names = [] {
-    std::vector<std::string> all = {"loss"};
-    for (const MetricField& field : metric_fields) all.emplace_back(field.name);
-    all.emplace_back("window_auc");
-    return all;
-  }();
-  return names;
-}
-
-Figures figures_of(const EpochRecord& record) {
-  Figures figures = {{"loss", record.valid_loss}, {"window_auc", record.window_auc}};
-  for (const auto& [name, value] : metric_fields) figures[std::string(name)] = record.valid.*value;
-  return figures;
-}
-
-double merit_of(const Figures& figures, const std::string& name) {
-  const auto found = figures.find(name);
-  if (found == figures.end() || !std::isfinite(found->second)) return worst;
-  return name == "loss" ? -found->second : found->second;
-}
 
 Json result_entry(const std::string& event, const Result& result) {
   return {{"event", event},
@@ -143,6 +122,12 @@ const TaskState& Board::operator[](const std::string& task) const {
   static const TaskState untouched;
   const auto found = tasks_.find(task);
   return found == tasks_.end() ? untouched : found->second;
+}
+
+std::set<std::string> Board::workers() const {
+  std::set<std::string> names;
+  for (const std::string& task : running_) names.insert((*this)[task].worker);
+  return names;
 }
 
 bool Board::is_suspect(const std::string& task) const {

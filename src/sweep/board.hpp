@@ -5,19 +5,9 @@
 
 #include "sweep/grid.hpp"
 #include "sweep/journal.hpp"
-#include "train/checkpoint.hpp"
+#include "train/figures.hpp"
 
 namespace locusfit {
-
-/// A model's figures by name: "loss", the metrics, and "window_auc".
-using Figures = std::map<std::string, double>;
-
-/// Those names, in the order of a table.
-const std::vector<std::string>& figure_names();
-Figures figures_of(const EpochRecord& record);
-
-/// One figure such that higher is better; minus infinity if it is missing or undefined.
-double merit_of(const Figures& figures, const std::string& name);
 
 struct Result {
   int epochs = 0;
@@ -56,6 +46,8 @@ class Board {
   [[nodiscard]] const TaskState& operator[](const std::string& task) const;
   [[nodiscard]] const std::set<std::string>& running() const { return running_; }
   [[nodiscard]] const std::set<std::string>& failed() const { return failed_; }
+  /// Those that hold a task.
+  [[nodiscard]] std::set<std::string> workers() const;
 
   /// Whether the task has ended so many workers that its next try must not endanger others.
   [[nodiscard]] bool is_suspect(const std::string& task) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <sstream>
 
 #include "core/error.hpp"
@@ -14,29 +15,33 @@ namespace {
 constexpr const char* seed_key = "train.seed";
 
 /// Each key's distinct values.
-using Axes = std::map<std::string, std::vector<std::string>>;
+using ValueLists = std::map<std::string, std::vector<std::string>>;
+/// Some of those values. A grid may have thousands of families, so they share the lists.
+using Axes = std::map<std::string, std::span<const std::string>>;
 
 std::vector<std::string> split_axis(const std::string& key, const Setting& setting) {
+  RunConfig config;
+  const std::vector<ConfigKey> keys = config_keys(config);
+  const auto spell = [&](std::string_view text) {
+    apply_settings({{key, {std::string(text), setting.file, setting.line}}}, keys);
+    return std::ranges::find(keys, key, &ConfigKey::name)->get();
+  };
   std::vector<std::string> values;
   std::set<std::string> seen;
   std::istringstream list(setting.value);
   for (std::string text; std::getline(list, text, ',');) {
-    Setting item{std::string(trimmed(text)), setting.file, setting.line};
-    if (item.value.empty()) continue;
+    if (trimmed(text).empty()) continue;
     if (!values.empty() && text.size() > 1 && text[0] == '0' && std::isdigit(text[1]) != 0) {
       setting.reject(fmt::format("{} = {} looks like one number", key, excerpt(setting.value)),
                      "write a decimal point and no thousands separator: commas part the values");
     }
-    const std::string value = config_values(parse_config({{key, item}})).at(key);
+    const std::string value = spell(trimmed(text));
     if (seen.insert(value).second) values.push_back(value);
     if (values.size() > max_trials) {
       setting.reject(fmt::format("{} has over {} values", key, max_trials), "give fewer");
     }
   }
-  if (values.empty()) {
-    values.push_back(
-        config_values(parse_config({{key, {"", setting.file, setting.line}}})).at(key));
-  }
+  if (values.empty()) values.push_back(spell(""));
   return values;
 }
 
@@ -56,22 +61,26 @@ Values combination(const Axes& axes, std::uint64_t index) {
 }
 
 /// Parts the grid by the keys that decide which other keys have an effect.
-std::vector<Axes> families_of(const Axes& axes) {
+std::vector<Axes> families_of(const ValueLists& axes) {
   Axes deciding;
   for (const char* key : {"model.architecture", "model.conv_layers", "model.lstm_layers"}) {
     if (axes.contains(key)) deciding[key] = axes.at(key);
   }
   std::vector<Axes> families;
-  std::set<Axes> seen;
+  std::set<Values> seen;
   for (std::uint64_t index = 0; static_cast<double>(index) < combinations(deciding); ++index) {
     const Values fixed = combination(deciding, index);
     const ModelSettings model = parse_config(to_settings(fixed)).model;
     Axes family;
+    Values identity;
     for (const auto& [key, values] : axes) {
       if (section_of(key) == "model" && !has_effect(model, key.substr(key.find('.') + 1))) continue;
-      family[key] = fixed.contains(key) ? std::vector{fixed.at(key)} : values;
+      family[key] = values;
+      if (!fixed.contains(key)) continue;
+      family[key] = {std::ranges::find(values, fixed.at(key)), 1};
+      identity[key] = fixed.at(key);
     }
-    if (seen.insert(family).second) families.push_back(std::move(family));
+    if (seen.insert(identity).second) families.push_back(std::move(family));
   }
   return families;
 }
@@ -157,7 +166,7 @@ Settings to_settings(const Values& values) {
 
 Grid expand_grid(const Settings& settings, const std::optional<Schema>& schema) {
   Grid grid;
-  Axes axes = {{seed_key, {config_values({}).at(seed_key)}}};
+  ValueLists axes = {{seed_key, {config_values({}).at(seed_key)}}};
   for (const auto& [key, setting] : settings) {
     if (section_of(key) == "sweep") {
       apply_settings({{key, setting}}, sweep_keys(grid.rules));
@@ -207,9 +216,9 @@ std::vector<std::string> axes_of(const std::vector<Trial>& trials) {
   std::vector<std::string> axes;
   for (const ConfigKey& key : config_keys(config)) {
     std::set<std::string_view> values;
-    for (const Trial& trial : trials) {
-      const auto found = trial.values.find(key.name);
-      if (found != trial.values.end()) values.insert(found->second);
+    for (auto trial = trials.begin(); trial != trials.end() && values.size() < 2; ++trial) {
+      const auto found = trial->values.find(key.name);
+      if (found != trial->values.end()) values.insert(found->second);
     }
     if (values.size() > 1) axes.push_back(key.name);
   }

@@ -10,10 +10,6 @@
 
 namespace locusfit {
 
-std::string to_text(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
 bool create_file(const fs::path& path, std::string_view content, bool durable) {
   const StagedPath staged(path);
   if (durable) {
@@ -59,7 +55,7 @@ std::optional<Json> Journal::read() {
 }
 
 bool Journal::append(const Json& entry, bool durable) {
-  const bool first = create_file(next_path(), to_text(entry), durable);
+  const bool first = create_file(next_path(), json_text(entry), durable);
   next_exists_ = true;
   return first;
 }

@@ -4,14 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/files.hpp"
+#include "store/json.hpp"
 
 namespace locusfit {
-
-using Json = nlohmann::ordered_json;
-
-/// Text that is not UTF-8, such as a path, never makes this fail.
-std::string to_text(const Json& json, int indent = -1);
 
 /// Makes a file appear whole unless one of its name exists, and returns whether it did. It is safe
 /// between the nodes of NFS and Lustre. Only if `durable` does it wait for the disk.

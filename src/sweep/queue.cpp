@@ -8,7 +8,7 @@ const Board& TrialQueue::refresh() {
   while (const auto entry = journal_.read()) {
     try {
       board_.apply(*entry, journal_.size());
-    } catch (const Json::exception& error) {
+    } catch (const std::exception& error) {
       throw InputError(folder_.journal(),
                        fmt::format("entry {} is damaged ({})", journal_.size(), error.what()),
                        "empty that file, and what it recorded is done again");
@@ -86,12 +86,10 @@ int TrialQueue::settle_all(const std::string& worker, const Json& entry) {
 }
 
 void TrialQueue::free_expired(const std::string& self) {
-  if (since_lease_check_ && since_lease_check_->seconds() < board_.rules().lease_seconds / 6)
-    return;
+  const double interval = board_.rules().lease_seconds / 6;
+  if (since_lease_check_ && since_lease_check_->seconds() < interval) return;
   since_lease_check_.emplace();
-  std::set<std::string> workers;
-  for (const std::string& task : refresh().running()) workers.insert(board_[task].worker);
-  for (const std::string& worker : workers) {
+  for (const std::string& worker : refresh().workers()) {
     if (worker == self || !leases_.has_expired(worker, board_.rules().lease_seconds)) continue;
     const std::string cause = describe_worker(worker) + " died or froze";
     if (const int freed = settle_all(worker, {{"event", "lost"}, {"cause", cause}}); freed > 0) {

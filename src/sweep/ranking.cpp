@@ -68,8 +68,9 @@ std::vector<Standing> rank_settings(const Board& board) {
   for (const Trial& trial : board.trials()) repeats[trial.setting].push_back(&trial);
   std::vector<Standing> standings;
   standings.reserve(repeats.size());
-  for (auto& [setting, trials] : repeats)
+  for (auto& [setting, trials] : repeats) {
     standings.push_back(standing_of(std::move(trials), board));
+  }
   const auto strength = [&](const Standing& standing) {
     return std::tuple(standing.valid.count > 0, !standing.has_failures,
                       merit_of(standing.folds.mean, figure), merit_of(standing.valid.mean, figure),

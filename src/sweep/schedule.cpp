@@ -7,11 +7,9 @@
 namespace locusfit {
 namespace {
 
-constexpr int never = std::numeric_limits<int>::max();
-
 /// The first rung above that many epochs.
 int next_rung(const SweepRules& rules, int epochs) {
-  if (!rules.halving) return never;
+  if (!rules.halving) return std::numeric_limits<int>::max();
   int rung = rules.first_rung;
   while (rung <= epochs) rung *= rules.growth;
   return rung;
@@ -61,12 +59,18 @@ std::vector<Assignment> final_tasks(const Board& board) {
   std::vector<Assignment> tasks;
   for (const Trial* trial : finalists) {
     for (int fold = 0; fold < folds; ++fold) {
-      tasks.push_back(
-          {fold_task(*trial, fold, folds), trial->id, trial->values, never, fold, folds});
+      tasks.push_back({.task = fold_task(*trial, fold, folds),
+                       .trial = trial->id,
+                       .values = trial->values,
+                       .fold = fold,
+                       .folds = folds});
     }
   }
   for (const Trial* trial : finalists) {
-    tasks.push_back({test_task(*trial, board), trial->id, trial->values, never, 0, 0, true});
+    tasks.push_back({.task = test_task(*trial, board),
+                     .trial = trial->id,
+                     .values = trial->values,
+                     .is_test = true});
   }
   return tasks;
 }

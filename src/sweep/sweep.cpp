@@ -5,6 +5,7 @@
 #include "comm/watchdog.hpp"
 #include "core/error.hpp"
 #include "sweep/folds.hpp"
+#include "sweep/results.hpp"
 #include "sweep/status.hpp"
 #include "sweep/supervisor.hpp"
 

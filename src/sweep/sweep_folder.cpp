@@ -1,8 +1,7 @@
 #include "sweep/sweep_folder.hpp"
 
-#include <fmt/core.h>
-
 #include "core/error.hpp"
+#include "store/version.hpp"
 #include "sweep/journal.hpp"
 
 namespace locusfit {
@@ -18,19 +17,11 @@ SweepFolder::SweepFolder(fs::path path) : path_(std::move(path)) {
     throw InputError(path_, fs::exists(path_) ? "is not a sweep's folder" : "does not exist",
                      "name a folder that `locusfit sweep` wrote, or give a new sweep an empty one");
   }
-  try {
-    const Json json = Json::parse(read_file(file));
-    if (const int version = json.at("version"); version > sweep_format_version) {
-      throw InputError(file,
-                       fmt::format("has format version {}, and this program reads up to {}",
-                                   version, sweep_format_version),
-                       "upgrade locusfit");
-    }
+  read_json(file, "restore it from a copy", [&](const Json& json) {
+    require_known_version(json.at("version"), sweep_format_version, file);
     data_id_ = json.at("data_id");
     data_folder_ = json.at("data");
-  } catch (const Json::exception& error) {
-    throw InputError(file, fmt::format("is damaged ({})", error.what()), "restore it from a copy");
-  }
+  });
 }
 
 SweepFolder SweepFolder::create(const fs::path& path, const Dataset& data) {
@@ -39,7 +30,7 @@ SweepFolder SweepFolder::create(const fs::path& path, const Dataset& data) {
                            {"version", sweep_format_version},
                            {"data", fs::weakly_canonical(fs::absolute(data.folder()))},
                            {"data_id", data.manifest().id}};
-    create_file(path / identity_file, to_text(identity, 1), /*durable=*/true);
+    create_file(path / identity_file, json_text(identity, 1), /*durable=*/true);
   }
   SweepFolder folder(path);
   if (folder.data_id_ != data.manifest().id) {

@@ -81,8 +81,9 @@ std::string results_table(const Board& board) {
   std::string table = tsv_line(header(board));
   for (int rank = 0; const Standing& standing : rank_settings(board)) {
     ++rank;
-    for (const Trial* trial : standing.trials)
+    for (const Trial* trial : standing.trials) {
       table += tsv_line(row(board, rank, standing, *trial));
+    }
   }
   return table;
 }

@@ -6,8 +6,9 @@
 #include "comm/watchdog.hpp"
 #include "core/error.hpp"
 #include "sweep/queue.hpp"
+#include "sweep/results.hpp"
 #include "sweep/runner.hpp"
-#include "sweep/status.hpp"
+#include "sweep/status_text.hpp"
 #include "train/stop_signals.hpp"
 
 namespace locusfit {
