@@ -45,12 +45,18 @@ file(GLOB LOCUSFIT_CUDA_RPATH ${nvidia}/cu[0-9]*/lib ${nvidia}/cuda_runtime/lib 
 find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${nvidia}/nccl/include ${CUDAToolkit_INCLUDE_DIRS})
 find_library(NCCL_LIBRARY NAMES libnccl.so.2 nccl
   HINTS ${nvidia}/nccl/lib ${torch_libraries} ${CUDAToolkit_LIBRARY_DIR})
-if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+if(NCCL_INCLUDE_DIR)
+  # Communicators that do not block came with version 2.14.
+  file(STRINGS ${NCCL_INCLUDE_DIR}/nccl.h nccl_is_recent REGEX ncclCommInitRankConfig)
+endif()
+if(NCCL_LIBRARY AND nccl_is_recent)
   set(LOCUSFIT_HAS_NCCL ON)
   cmake_path(GET NCCL_LIBRARY PARENT_PATH nccl_libraries)
   list(PREPEND LOCUSFIT_CUDA_RPATH ${nccl_libraries})
+  message(STATUS "GPU support: CUDA ${CUDAToolkit_VERSION}, NCCL: ${NCCL_LIBRARY}")
+else()
+  message(STATUS "GPU support: CUDA ${CUDAToolkit_VERSION}, one GPU a model without NCCL 2.14")
 endif()
-message(STATUS "GPU support: CUDA ${CUDAToolkit_VERSION}, NCCL: ${NCCL_LIBRARY}")
 
 # As locusfit_module, for one that uses the CUDA runtime.
 function(locusfit_cuda_module name)

@@ -20,8 +20,11 @@ endif()
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS program_options)
 set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(MPI 3.0 REQUIRED COMPONENTS CXX) # For nonblocking collectives.
 find_package(HDF5 1.10.2 REQUIRED COMPONENTS C)
+if(HDF5_IS_PARALLEL) # As many sites' modules are. Its header includes mpi.h.
+  target_link_libraries(HDF5::HDF5 INTERFACE MPI::MPI_CXX)
+endif()
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
 
@@ -29,7 +32,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(htslib REQUIRED IMPORTED_TARGET htslib)
 
 find_library(BIGWIG_LIBRARY BigWig REQUIRED)
-find_path(BIGWIG_INCLUDE_DIR bigWig.h PATH_SUFFIXES libBigWig REQUIRED)
+find_path(BIGWIG_INCLUDE_DIR bigWig.h PATH_SUFFIXES libBigWig libbigwig REQUIRED)
 add_library(BigWig::BigWig INTERFACE IMPORTED)
 set_target_properties(BigWig::BigWig PROPERTIES
   INTERFACE_LINK_LIBRARIES ${BIGWIG_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${BIGWIG_INCLUDE_DIR})

@@ -1,5 +1,5 @@
 locusfit_library(
-  SOURCES gpu_ranks.cpp node.cpp roll_call.cpp watchdog.cpp world.cpp
+  SOURCES gpu_ranks.cpp launcher.cpp node.cpp roll_call.cpp watchdog.cpp world.cpp
   PUBLIC locusfit_core
   PRIVATE MPI::MPI_CXX)
 

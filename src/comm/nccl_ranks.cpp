@@ -21,6 +21,13 @@ namespace {
 constexpr const char* advice =
     "check that node and the network (NCCL_DEBUG=WARN tells more), then run the command again";
 
+/// The code alone says little: "unhandled system error". NCCL's last warning has the cause.
+std::string explain(ncclResult_t error) {
+  const char* const detail = ncclGetLastError(nullptr);
+  if (detail == nullptr || *detail == 0) return ncclGetErrorString(error);
+  return fmt::format("{}: {}", ncclGetErrorString(error), detail);
+}
+
 class NcclRanks final : public GpuRanks {
  public:
   NcclRanks(const World& world, int gpu, double timeout, std::vector<std::string> hosts)
@@ -34,9 +41,7 @@ class NcclRanks final : public GpuRanks {
       }
       if (const ncclResult_t result = world.is_root() ? ncclGetUniqueId(&id) : ncclSuccess;
           result != ncclSuccess) {
-        throw Error(
-            fmt::format("NCCL does not start on {}: {}", name(0), ncclGetErrorString(result)),
-            advice);
+        throw Error(fmt::format("NCCL does not start on {}: {}", name(0), explain(result)), advice);
       }
     });
     std::memcpy(&id, world.broadcast({id.internal, sizeof id}).data(), sizeof id);
@@ -95,7 +100,7 @@ class NcclRanks final : public GpuRanks {
     RollCall::Answer mine{.sums = sums_};
     // A remote error only says that the fault is another rank's.
     if (error != ncclSuccess && error != ncclRemoteError) {
-      fmt::format_to_n(mine.error.data(), mine.error.size() - 1, "{}", ncclGetErrorString(error));
+      fmt::format_to_n(mine.error.data(), mine.error.size() - 1, "{}", explain(error));
     }
     const auto answers = roll_call_.hold(mine, std::min(timeout_, 5.0));
     if (communicator_ != nullptr) ncclCommAbort(std::exchange(communicator_, nullptr));

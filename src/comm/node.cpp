@@ -3,6 +3,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -23,7 +24,9 @@ std::string mpi_version() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
-  return {text.data(), std::strcspn(text.data(), ",\n")};
+  std::string version(text.data(), std::strcspn(text.data(), ",\n"));
+  std::ranges::replace(version, '\t', ' ');  // MPICH writes a table.
+  return version;
 }
 
 std::string nccl_version() {

@@ -1,11 +1,18 @@
 #include "comm/roll_call.hpp"
 
+#include <deque>
 #include <exception>
 #include <thread>
 
 #include "core/log.hpp"
 
 namespace locusfit {
+
+bool has_ended(MPI_Request& request) {
+  int ended = 0;
+  MPI_Test(&request, &ended, MPI_STATUS_IGNORE);
+  return ended != 0;
+}
 
 RollCall::RollCall(const World& world) : size_(world.size()) {
   MPI_Comm_dup(MPI_Comm_f2c(world.mpi_handle()), &ranks_);
@@ -18,7 +25,7 @@ RollCall::~RollCall() {
 void RollCall::meet(const std::function<void()>& meanwhile) {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(ranks_, &request);
-  for (int met = 0; MPI_Test(&request, &met, MPI_STATUS_IGNORE), met == 0;) meanwhile();
+  while (!has_ended(request)) meanwhile();
 }
 
 bool RollCall::is_called() const {
@@ -29,8 +36,9 @@ bool RollCall::is_called() const {
 
 std::vector<std::optional<RollCall::Answer>> RollCall::hold(const Answer& mine, double patience) {
   held_ = true;
-  static Answer sent;  // A send to a silent rank may never end.
-  sent = mine;
+  // A send to a silent rank may never end, and until it does MPI owns its buffer.
+  static std::deque<Answer> buffers;
+  const Answer& sent = buffers.emplace_back(mine);
   for (int rank = 0; rank < size_; ++rank) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Isend(&sent, sizeof sent, MPI_BYTE, rank, 0, ranks_, &request);

@@ -12,6 +12,9 @@
 
 namespace locusfit {
 
+/// Lets MPI make progress, and tells whether a nonblocking call is complete.
+bool has_ended(MPI_Request& request);
+
 /// Finds out, without waiting for anyone for long, where the ranks stand when a sum has stalled.
 /// Any rank can start it, and the others join once they notice. It can be held once.
 class RollCall {

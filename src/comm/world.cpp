@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <climits>
 #include <csignal>
-#include <cstdlib>
 #include <numeric>
 
 #include <fmt/ranges.h>
 
+#include "comm/launcher.hpp"
 #include "comm/node.hpp"
 #include "comm/roll_call.hpp"
 #include "comm/watchdog.hpp"
@@ -23,34 +23,24 @@ namespace {
 bool mpi_started = false;
 int launched_rank = 0;
 
-int environment_number(const char* name) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? 0 : static_cast<int>(std::strtol(text, nullptr, 10));
-}
-
-/// How many ranks the launcher says it started. Under mpirun, Slurm's count is that of mpirun's
-/// own daemons, so it comes last.
-int launched_ranks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const int ranks = environment_number(name); ranks > 0) return ranks;
-  }
-  return std::getenv("PMIX_RANK") == nullptr ? 1 : 0;  // 0: only MPI can tell.
-}
-
-bool is_started_by_srun() {
-  return environment_number("SLURM_STEP_NUM_TASKS") > 0 &&
-         environment_number("OMPI_COMM_WORLD_SIZE") == 0;
-}
-
-/// Where Slurm does not bind tasks, a rank may run on more CPUs than it was given.
-int within_allocation(int cpus) {
-  const int given = is_started_by_srun() ? environment_number("SLURM_CPUS_PER_TASK") : 0;
-  return given > 0 ? std::min(cpus, given) : cpus;
-}
-
 [[noreturn]] void refuse_launch(int started, int joined) {
-  throw Error(fmt::format("{} tasks were started, but MPI joins only {} of them", started, joined),
-              "start them with `srun --mpi=pmix` or with mpirun");
+  throw Error(
+      fmt::format("{} tasks were started, but MPI joins only {} of them", started, joined),
+      "start them with `srun --mpi=pmix` (pmi2 for MPICH and Intel MPI), or with the mpirun of " +
+          mpi_version());
+}
+
+/// From here on MPI's default error handler ends the job on any fault, so no call returns one.
+void start_mpi() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // No rank outlives its launcher.
+  int provided = MPI_THREAD_SINGLE;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  mpi_started = true;
+  if (provided < MPI_THREAD_FUNNELED) {
+    throw Error(mpi_version() + " does not allow a program to have threads",
+                "build against an MPI with MPI_THREAD_FUNNELED, or run without a launcher");
+  }
+  MPI_Comm_rank(MPI_COMM_WORLD, &launched_rank);
 }
 
 /// Each CPU counts for 1 / (the ranks of this node that may run on it).
@@ -85,10 +75,9 @@ struct World::Mpi {
   void run(const Function& start, Arguments... arguments) const {
     MPI_Request request = MPI_REQUEST_NULL;
     start(arguments..., ranks, &request);
-    for (int done = 0, polls = 1; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;
-         ++polls) {
-      if (polls < 256 || roll_call == nullptr) continue;
-      polls = 0;
+    constexpr unsigned polls_between_checks = 256;
+    for (unsigned polls = 1; !has_ended(request); ++polls) {
+      if (polls % polls_between_checks != 0 || roll_call == nullptr) continue;
       if (!Watchdog::overdue().empty() || roll_call->is_called()) name_the_missing();
     }
   }
@@ -137,16 +126,9 @@ World& World::launched() {
     const int expected = launched_ranks();
     if (expected == 1) return std::make_unique<World>();
 #ifdef OPEN_MPI  // Version 4 would abort with a page about how to build it.
-    if (is_started_by_srun() && std::getenv("PMIX_RANK") == nullptr &&
-        std::getenv("PMI_SIZE") == nullptr) {
-      refuse_launch(expected, 1);
-    }
+    if (is_srun_without_mpi()) refuse_launch(expected, 1);
 #endif
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // No rank outlives its launcher.
-    int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-    mpi_started = true;
-    MPI_Comm_rank(MPI_COMM_WORLD, &launched_rank);
+    start_mpi();
     std::unique_ptr<World> all(new World(std::make_unique<Mpi>()));
     if (expected > 0 && all->size() != expected) refuse_launch(expected, all->size());
     MPI_Comm node = MPI_COMM_NULL;

@@ -61,8 +61,10 @@ ncclResult_t ncclGetVersion(int* version) {
 }
 
 const char* ncclGetErrorString(ncclResult_t result) {
-  return result == ncclSystemError ? "the emulated network broke" : "invalid usage";
+  return result == ncclSystemError ? "unhandled system error" : "invalid usage";
 }
+
+const char* ncclGetLastError(ncclComm_t /*comm*/) { return "the emulated network broke"; }
 
 ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
   int rank = 0;
