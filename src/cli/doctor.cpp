@@ -31,9 +31,8 @@ void doctor_command(const Arguments& arguments) {
   const std::vector<Check> checks = run_checks(world);
   for (const Check& check : checks) {
     report["checks"][check.name] = {{"result", check.result}, {"reason", check.reason}};
-    if (text)
-      fmt::print("{:<28}{}{}{}\n", check.name, check.result, check.reason.empty() ? "" : ": ",
-                 check.reason);
+    const char* const colon = check.reason.empty() ? "" : ": ";
+    if (text) fmt::print("{:<28}{}{}{}\n", check.name, check.result, colon, check.reason);
   }
   const auto failures = std::ranges::count(checks, "failed", &Check::result);
   report["ok"] = failures == 0;

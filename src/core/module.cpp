@@ -23,8 +23,7 @@ void* module_symbol(const std::string& name, const char* symbol) {
   void* const address = module == nullptr ? nullptr : dlsym(module, symbol);
   if (address == nullptr) {
     throw Error("cannot load the " + name + " module: " + dlerror(),
-                "make its libraries available as they were at build time, or use the fused engine "
-                "on the cpu device");
+                "install it beside the program, with the libraries that it was built against");
   }
   return address;
 }

@@ -2,8 +2,9 @@
 
 #include <string>
 
-/// Code that needs LibTorch, CUDA or NCCL lies in modules, lib/liblocusfit_NAME.so beside the
-/// program's own folder, so that the program starts quickly and runs where those are missing.
+/// Code that needs a heavy library, such as LibTorch, lies in modules, lib/liblocusfit_NAME.so
+/// beside the program's own folder, so that the program starts quickly and runs where those are
+/// missing.
 namespace locusfit {
 
 /// Whether this build has the module.

@@ -18,8 +18,9 @@ namespace {
 /// The ranks' common text, or each text with the ranks that have it. Empty texts are left out.
 std::string merged(const World& world, const std::string& mine) {
   std::map<std::string, std::vector<int>> ranks;
-  for (int rank = 0; const std::string& text : world.gather_bytes(mine))
+  for (int rank = 0; const std::string& text : world.gather_bytes(mine)) {
     ranks[text].push_back(rank++);
+  }
   if (ranks.size() == 1) return mine;
   std::vector<std::string> parts;
   for (const auto& [text, having] : ranks) {
@@ -43,10 +44,10 @@ std::string list_gpus(const GpuSurvey& survey) {
   for (const Gpu& gpu : survey.gpus) {
     ++kinds[fmt::format("{} ({} GiB, sm_{})", gpu.name, gpu.bytes >> 30, gpu.capability)];
   }
-  std::string text;
-  for (const auto& [kind, count] : kinds)
-    text += fmt::format("{}{} x {}", text.empty() ? "" : ", ", count, kind);
-  return text;
+  std::vector<std::string> parts;
+  parts.reserve(kinds.size());
+  for (const auto& [kind, count] : kinds) parts.push_back(fmt::format("{} x {}", count, kind));
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 /// Between them, these have every kind of layer, input and output.
@@ -89,6 +90,22 @@ std::string test_sum(const EngineOptions& options, const World& world) {
   return error < 1e-4 ? "" : fmt::format("the relative error of the sum is {:.2g}", error);
 }
 
+/// Only a failure that all ranks share is a finding: after any other, they cannot all go on.
+std::string try_sum(const std::string& device, const World& world) {
+  try {
+    return test_sum(resolve({.device = device, .threads = 1}, world), world);
+  } catch (const SharedFailure& error) {
+    return error.what();
+  }
+}
+
+std::string try_sharing_gpus(const World& world) {
+  return attempt([&] {
+    resolve({.device = "cuda"}, world);
+    return "";
+  });
+}
+
 }  // namespace
 
 std::vector<Fact> find_facts(const World& world) {
@@ -121,14 +138,13 @@ std::vector<Check> run_checks(const World& world) {
   for (const std::string device : {"cpu", "cuda"}) {
     std::string obstacle = device == "cpu" ? "" : gpu_obstacle(world);
     if (device == "cuda" && obstacle.empty()) {
-      check("cuda: a GPU for each rank", "",
-            [&] { return attempt([&] { return resolve({.device = device}, world), ""; }); });
+      check("cuda: a GPU for each rank", "", [&] { return try_sharing_gpus(world); });
       if (checks.back().result != "ok") obstacle = "not every rank has a GPU of its own";
     }
     for (const std::string engine : {"torch", "fused"}) {
       for (const std::string precision : {"fp32", "bf16"}) {
-        if (device == "cpu" && engine == "torch" && precision == "fp32")
-          continue;  // The reference.
+        const bool is_reference = device == "cpu" && engine == "torch" && precision == "fp32";
+        if (is_reference) continue;
         check(fmt::format("{}: {} engine, {}", device, engine, precision), obstacle, [&] {
           const EngineOptions options = resolve({precision, device, engine, 1}, world);
           return attempt([&] { return test_engine(options); });
@@ -136,14 +152,8 @@ std::vector<Check> run_checks(const World& world) {
       }
     }
     if (obstacle.empty() && world.size() == 1) obstacle = "one rank; start several with mpirun";
-    check(
-        device == "cpu" ? "cpu: sum by MPI" : "cuda: sum by NCCL", obstacle, [&]() -> std::string {
-          try {
-            return test_sum(resolve({.device = device, .threads = 1}, world), world);
-          } catch (const SharedFailure& error) {  // After any other error, not all ranks can go on.
-            return error.what();
-          }
-        });
+    check(device == "cpu" ? "cpu: sum by MPI" : "cuda: sum by NCCL", obstacle,
+          [&] { return try_sum(device, world); });
   }
   return checks;
 }
