@@ -96,16 +96,6 @@ void multiply(const Product& p) {
   }
 }
 
-/// Rounds to nearest, ties to even.
-inline void round_to_bf16(const float* values, std::size_t count, float* pairs) {
-  for (std::size_t i = 0; i < count; i += lanes) {
-    const auto words = load<Words>(values + i);
-    const Words rounded = (words + 0x7fffU + ((words >> 16) & 1U)) >> 16;
-    const auto halves = __builtin_convertvector(rounded, Shorts);
-    __builtin_memcpy(pairs + i / 2, &halves, sizeof halves);
-  }
-}
-
 inline void multiply_narrow(const Product& p) {
   for (int i = 0; i < p.rows; ++i) {
     const float* a = p.a + i * p.a_row;

@@ -2,6 +2,7 @@
 
 #include "kernels/activation.hpp"
 #include "kernels/adam.hpp"
+#include "kernels/bf16.hpp"
 #include "kernels/dense.hpp"
 #include "kernels/fourier.hpp"
 #include "kernels/input.hpp"
@@ -21,6 +22,7 @@ extern constinit const KernelSet set = {
     .multiply = multiply<Fp32>,
     .multiply_bf16 = multiply<Bf16Pairs>,
     .round_to_bf16 = round_to_bf16,
+    .pair_rows = pair_rows,
     .multiply_narrow = multiply_narrow,
     .add_column_sums = add_column_sums,
     .spread = spread,

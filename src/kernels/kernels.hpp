@@ -105,7 +105,10 @@ struct KernelSet {
   /// The same where each 32-bit word of `a` and `b` holds two consecutive depths as bf16.
   void (*multiply_bf16)(const Product&);
   void (*round_to_bf16)(const float* values, std::size_t count, float* pairs);
-  /// The same product for a few columns, any number of them: b[k, j] is b[j * b_panel + k].
+  /// pairs[i, j] holds matrix[2 i, j] and matrix[2 i + 1, j] as bf16. An odd row pairs with zeros.
+  void (*pair_rows)(const float* matrix, int rows, int width, Stride row, float* pairs,
+                    Stride pair_row);
+  /// The product for a few columns, any number of them: b[k, j] is b[j * b_panel + k].
   void (*multiply_narrow)(const Product&);
   /// sums[j] += sum_i matrix[i, j]
   void (*add_column_sums)(const float* matrix, int rows, int width, Stride row, float* sums);

@@ -67,7 +67,8 @@ class Direction {
         float* const gates = memory.gates.data() + 4 * state * t;
         kernels_.lstm_step_backward(cell_step(memory, t, samples, gates),
                                     d_hidden + state * (t + 1), d_cell);
-        recurrent_.add_input_gradient(gates, samples, d_hidden + state * (t + 1 - ahead_), width_);
+        recurrent_.add_input_gradient(worker, gates, samples, d_hidden + state * (t + 1 - ahead_),
+                                      width_);
       });
       const float* const d_gates = memory.gates.data() + 4 * state * begin;
       const Rows previous{at(memory.hidden, begin - ahead_, samples), width_, count * samples};

@@ -6,9 +6,8 @@
 
 namespace locusfit::fused {
 
-constexpr int round_up(int count, int multiple) {
-  return (count + multiple - 1) / multiple * multiple;
-}
+constexpr int divide_up(int count, int size) { return (count + size - 1) / size; }
+constexpr int round_up(int count, int multiple) { return divide_up(count, multiple) * multiple; }
 
 /// Working memory that starts on a cache line and is reserved once, at its first use.
 template <typename T>

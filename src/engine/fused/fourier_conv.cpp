@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <cstdlib>
 
-#include "engine/fused/operator.hpp"
+#include "engine/fused/products.hpp"
 
 namespace locusfit::fused {
 namespace {
@@ -9,9 +8,7 @@ namespace {
 using kernels::Tile;
 
 /// Tiles that go through the products together. Their planes then stay in L2.
-const int chunk_tiles = std::getenv("CT") ? atoi(std::getenv("CT")) : 24;
-
-constexpr int divide_up(int count, int size) { return (count + size - 1) / size; }
+constexpr int chunk_tiles = 42;
 
 /// A convolution with stride s is one with stride 1 over rows that hold s steps, its phases.
 struct Geometry {
@@ -53,7 +50,7 @@ std::vector<float> tap_shares(const kernels::KernelSet& kernels, const Geometry&
 }
 
 /// A convolution as one matrix product in each plane of its tiles' transforms. With 9 taps that
-/// takes 48 products for 24 outputs, in place of 216. It stays in fp32 at either precision. No tile
+/// takes 48 products for 24 outputs, in place of 216. No tile
 /// crosses samples, so a sample's values do not depend on its neighbours in the batch.
 class FourierConv final : public Operator {
  public:
@@ -89,7 +86,8 @@ class FourierConv final : public Operator {
   }
 
   void prepare(Part part) override {
-    const Range rows = part.of(depth_);
+    const Range pairs = part.of(depth_ / 2);
+    const Range rows{2 * pairs.begin, 2 * pairs.end};
     const float* const weights = context_.weights.at(weight_);
     for (Stride tap = 0; tap < geometry_.taps; ++tap) {
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
@@ -98,10 +96,8 @@ class FourierConv final : public Operator {
         for (Stride j = 0; j < stage_.width; ++j) to[j] = from[j * depth_];
       }
     }
-    const std::size_t first = rows.begin * width_;
-    const auto count = static_cast<int>(rows.size() * width_);
-    transform_weights(transposed_.data() + first, count, forward_weights_.data() + first);
-    transform_weights(weights + first, count, backward_weights_.data() + first);
+    transform_weights(transposed_.data(), pairs, width_, forward_weights_.data());
+    transform_weights(weights, part.of(width_ / 2), depth_, backward_weights_.data());
   }
 
   void forward(Worker& worker, const Samples& samples, float* raw) override {
@@ -111,8 +107,8 @@ class FourierConv final : public Operator {
       float* const x = y + plane();
       spread_input(samples, chunk, x);
       for (Stride p = 0; p < Tile::planes; ++p) {
-        multiply(chunk, x + p * plane(), depth_, forward_weights_.data() + p * weight_plane(),
-                 width_, y + p * plane());
+        multiply_plane(worker, chunk, x + p * plane(), depth_,
+                       forward_weights_.data() + p * weight_plane(), width_, y + p * plane());
       }
       for_each_output_tile(chunk, [&](const Tile& tile, Stride rows, Stride planes) {
         context_.kernels.gather(tile, y + planes, context_.weights.at(bias_), raw + rows);
@@ -129,17 +125,19 @@ class FourierConv final : public Operator {
     for_each_chunk(samples, [&](Range chunk) {
       float* const x = worker.planes.hold(2 * plane() * Tile::planes);  // Then its gradient.
       float* const dy = x + Tile::planes * plane();
+      const auto tiles = static_cast<int>(chunk.size());
       if (worker.trains()) spread_input(samples, chunk, x);
       for_each_output_tile(chunk, [&](const Tile& tile, Stride rows, Stride planes) {
         kernels.spread(tile, d_raw + rows, dy + planes);
       });
       for (Stride p = 0; p < Tile::planes; ++p) {
         if (worker.trains()) {
-          add_weight_gradient(chunk, dy + p * plane(), x + p * plane(),
+          add_weight_gradient(context_, worker, {dy + p * plane(), width_, tiles}, stage_.width,
+                              {x + p * plane(), depth_, tiles}, depth_,
                               gradient(worker) + p * weight_plane());
         }
-        multiply(chunk, dy + p * plane(), width_, backward_weights_.data() + p * weight_plane(),
-                 depth_, x + p * plane());
+        multiply_plane(worker, chunk, dy + p * plane(), width_,
+                       backward_weights_.data() + p * weight_plane(), depth_, x + p * plane());
       }
       for_each_input_tile(samples, chunk, [&](const Tile& tile, Stride rows, Stride planes) {
         kernels.gather(tile, x + planes, nullptr, d_input + rows);
@@ -175,50 +173,44 @@ class FourierConv final : public Operator {
     return gradients_[worker.thread].hold(Tile::planes * weight_plane());
   }
 
-  void transform_weights(const float* taps, int count, float* planes) const {
-    context_.kernels.multiply({.rows = Tile::planes,
-                               .columns = count,
-                               .depth = geometry_.taps,
-                               .a = shares_.data(),
-                               .a_row = geometry_.taps,
-                               .a_depth = 1,
-                               .b = taps,
-                               .b_depth = matrix_,
-                               .b_panel = context_.kernels.panel,
-                               .c = planes,
-                               .c_row = weight_plane()});
+  /// Transforms some pairs of rows of each tap's matrix. In bf16 a pair then becomes one row.
+  void transform_weights(const float* taps, Range pairs, int columns, float* planes) const {
+    const auto& kernels = context_.kernels;
+    const int size = 2 * columns;
+    std::vector<float> exact(context_.is_bf16() ? Stride{Tile::planes} * size : 0);
+    for (std::size_t pair = pairs.begin; pair < pairs.end; ++pair) {
+      kernels.multiply({.rows = Tile::planes,
+                        .columns = size,
+                        .depth = geometry_.taps,
+                        .a = shares_.data(),
+                        .a_row = geometry_.taps,
+                        .a_depth = 1,
+                        .b = taps + pair * size,
+                        .b_depth = matrix_,
+                        .b_panel = kernels.panel,
+                        .c = exact.empty() ? planes + pair * size : exact.data(),
+                        .c_row = exact.empty() ? weight_plane() : size});
+      if (exact.empty()) continue;
+      kernels.pair_rows(exact.data(), 2 * Tile::planes, columns, columns, planes + pair * columns,
+                        weight_plane());
+    }
   }
 
   /// c [tiles, columns] = a [tiles, depth] b [depth, columns]
-  void multiply(Range chunk, const float* a, int depth, const float* b, int columns,
-                float* c) const {
-    context_.kernels.multiply({.rows = static_cast<int>(chunk.size()),
-                               .columns = columns,
-                               .depth = depth,
-                               .a = a,
-                               .a_row = depth,
-                               .a_depth = 1,
-                               .b = b,
-                               .b_depth = columns,
-                               .b_panel = context_.kernels.panel,
-                               .c = c,
-                               .c_row = columns});
-  }
-
-  void add_weight_gradient(Range chunk, const float* dy, const float* x, float* gradient) const {
-    context_.kernels.multiply({.rows = stage_.width,
-                               .columns = depth_,
-                               .depth = static_cast<int>(chunk.size()),
-                               .a = dy,
-                               .a_row = 1,
-                               .a_depth = width_,
-                               .b = x,
-                               .b_depth = depth_,
-                               .b_panel = context_.kernels.panel,
-                               .add = gradient,
-                               .add_row = depth_,
-                               .c = gradient,
-                               .c_row = depth_});
+  void multiply_plane(Worker& worker, Range chunk, const float* a, int depth, const float* b,
+                      int columns, float* c) const {
+    multiply(context_, worker,
+             {.rows = static_cast<int>(chunk.size()),
+              .columns = columns,
+              .depth = depth,
+              .a = a,
+              .a_row = depth,
+              .a_depth = 1,
+              .b = b,
+              .b_depth = columns,
+              .b_panel = context_.kernels.panel,
+              .c = c,
+              .c_row = columns});
   }
 
   /// Tiles are numbered through all of the samples.

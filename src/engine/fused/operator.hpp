@@ -31,6 +31,8 @@ class RowLayout {
   [[nodiscard]] const std::vector<Section>& sections() const { return sections_; }
   [[nodiscard]] int channels() const { return channels_; }
   [[nodiscard]] int width() const { return width_; }
+  /// Columns up to the last channel.
+  [[nodiscard]] int used_width() const { return sections_.back().column + sections_.back().count; }
 
   /// Maps one row of parameters to one packed row of this layout.
   void place(PackedWeights& weights, std::size_t parameter, std::size_t packed) const {
@@ -63,6 +65,8 @@ struct Context {
   Precision precision;
   int threads;
   PackedWeights weights;
+
+  [[nodiscard]] bool is_bf16() const { return precision == Precision::Bf16; }
 };
 
 enum class Pass {
@@ -76,7 +80,7 @@ struct Worker {
   int thread = 0;
   Pass pass = Pass::Predict;
   Buffer<float> gradient;  // Laid out as the packed weights.
-  Buffer<float> rounded;   // An operand in bf16.
+  Buffer<float> rounded;   // Operands in bf16.
   Buffer<float> planes;    // Of kernels::Tile.
   Buffer<kernels::Entry> entries;
   Buffer<int> counts;

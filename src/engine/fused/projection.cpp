@@ -7,7 +7,7 @@ namespace locusfit::fused {
 namespace {
 
 /// Walking a list costs a load for every multiply-add, so above this share of non-zeros the dense
-/// product is faster.
+/// product is faster. In bf16 it is half of that.
 constexpr double sparse_density_limit = 0.45;
 
 /// The backward pass takes this many floats of x at a time, which then stay in L1.
@@ -19,8 +19,9 @@ Projection::Projection(Context& context, const RowLayout& input, int taps, const
                        std::size_t weight, std::optional<std::size_t> bias)
     : context_(context),
       depth_(taps * input.width()),
+      used_depth_(depth_ - input.width() + input.used_width()),
       width_(output.width()),
-      outputs_(output.sections().back().column + output.sections().back().count),
+      outputs_(output.used_width()),
       weight_(context.weights.reserve(static_cast<std::size_t>(width_) * depth_)) {
   for (const auto& section : output.sections()) {
     const std::size_t first = static_cast<std::size_t>(section.column) * taps;
@@ -37,9 +38,16 @@ Projection::Projection(Context& context, const RowLayout& input, int taps, const
   if (!is_narrow()) {
     panels_.hold(static_cast<std::size_t>(round_up(width_, context.kernels.panel)) * words());
   }
+  if (context.is_bf16()) paired_.hold(Stride{width_ / 2} * depth_);
 }
 
 void Projection::prepare(Part part) {
+  if (context_.is_bf16()) {
+    const Range pairs = part.of(divide_up(outputs_, 2));
+    context_.kernels.pair_rows(context_.weights.at(weight_ + 2 * pairs.begin * depth_),
+                               2 * static_cast<int>(pairs.size()), depth_, depth_,
+                               paired_.data() + pairs.begin * depth_, depth_);
+  }
   if (is_narrow()) return;
   constexpr int block = 64;  // Depths transposed at a time.
   const int panel = context_.kernels.panel;
@@ -51,7 +59,7 @@ void Projection::prepare(Part part) {
     const Stride count = std::min<Stride>(block, depth_ - first);
     for (Stride j = 0; j < outputs_; ++j) {
       const float* from = context_.weights.at(weight_ + j * depth_ + first);
-      if (is_bf16()) {
+      if (context_.is_bf16()) {
         context_.kernels.round_to_bf16(from, count, rounded.data());
         from = rounded.data();
       }
@@ -83,32 +91,28 @@ void Projection::forward(Worker& worker, Rows x, float* y) const {
     product.b = context_.weights.at(weight_);
     product.b_panel = depth_;
     kernels.multiply_narrow(product);
-  } else if (is_bf16()) {
-    const std::size_t extent = (x.count - 1) * x.stride + depth_;
-    kernels.round_to_bf16(x.data, extent, worker.rounded.hold(extent / 2));
-    product.a = worker.rounded.data();
-    product.a_row /= 2;
-    product.depth /= 2;
-    kernels.multiply_bf16(product);
   } else {
-    kernels.multiply(product);
+    product.depth = used_depth_;
+    multiply(context_, worker, product);
   }
 }
 
-void Projection::add_input_gradient(const float* dy, int rows, float* dx, Stride dx_stride) const {
-  context_.kernels.multiply({.rows = rows,
-                             .columns = depth_,
-                             .depth = outputs_,
-                             .a = dy,
-                             .a_row = width_,
-                             .a_depth = 1,
-                             .b = context_.weights.at(weight_),
-                             .b_depth = depth_,
-                             .b_panel = context_.kernels.panel,
-                             .add = dx,
-                             .add_row = dx_stride,
-                             .c = dx,
-                             .c_row = dx_stride});
+void Projection::add_input_gradient(Worker& worker, const float* dy, int rows, float* dx,
+                                    Stride dx_stride) const {
+  multiply(context_, worker,
+           {.rows = rows,
+            .columns = depth_,
+            .depth = outputs_,
+            .a = dy,
+            .a_row = width_,
+            .a_depth = 1,
+            .b = context_.is_bf16() ? paired_.data() : context_.weights.at(weight_),
+            .b_depth = depth_,
+            .b_panel = context_.kernels.panel,
+            .add = dx,
+            .add_row = dx_stride,
+            .c = dx,
+            .c_row = dx_stride});
 }
 
 bool Projection::try_sparse_backward(Worker& worker, Rows x, const float* dy, float* dx) const {
@@ -119,7 +123,8 @@ bool Projection::try_sparse_backward(Worker& worker, Rows x, const float* dy, fl
   const kernels::EntryLists by_row{entries, counts, width_};
   const kernels::EntryLists by_column{entries + Stride{x.count} * width_, counts + x.count,
                                       column_capacity};
-  const auto limit = static_cast<int>(sparse_density_limit * x.count * outputs_);
+  const auto limit =
+      static_cast<int>(sparse_density_limit * x.count * outputs_ / (context_.is_bf16() ? 2 : 1));
   if (!kernels.list_nonzeros(dy, x.count, width_, limit, static_cast<int>(x.stride), depth_, by_row,
                              by_column)) {
     return false;
@@ -150,21 +155,10 @@ void Projection::backward(Worker& worker, Rows x, const float* dy, float* dx) co
                               worker.gradient.data() + *bias_);
     }
     if (try_sparse_backward(worker, block, block_dy, block_dx)) continue;
-    if (dx != nullptr) add_input_gradient(block_dy, block.count, block_dx, x.stride);
+    if (dx != nullptr) add_input_gradient(worker, block_dy, block.count, block_dx, x.stride);
     if (!worker.trains()) continue;
-    kernels.multiply({.rows = outputs_,
-                      .columns = depth_,
-                      .depth = block.count,
-                      .a = block_dy,
-                      .a_row = 1,
-                      .a_depth = width_,
-                      .b = block.data,
-                      .b_depth = x.stride,
-                      .b_panel = kernels.panel,
-                      .add = d_weight,
-                      .add_row = depth_,
-                      .c = d_weight,
-                      .c_row = depth_});
+    add_weight_gradient(context_, worker, {block_dy, width_, block.count}, outputs_, block, depth_,
+                        d_weight);
   }
 }
 

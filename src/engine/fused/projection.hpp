@@ -2,16 +2,9 @@
 
 #include <optional>
 
-#include "engine/fused/operator.hpp"
+#include "engine/fused/products.hpp"
 
 namespace locusfit::fused {
-
-/// `count` rows that start `stride` apart. In a convolution they overlap.
-struct Rows {
-  const float* data;
-  Stride stride;
-  int count;
-};
 
 /// y = x W^T + b and its gradients: the product behind convolutions, dense layers and LSTM gates.
 /// A row of x is `taps` consecutive rows of the input layout; y and dy are contiguous.
@@ -31,24 +24,26 @@ class Projection {
   void backward(Worker& worker, Rows x, const float* dy, float* dx) const;
 
   /// dx += dy W, densely.
-  void add_input_gradient(const float* dy, int rows, float* dx, Stride dx_stride) const;
+  void add_input_gradient(Worker& worker, const float* dy, int rows, float* dx,
+                          Stride dx_stride) const;
 
  private:
   /// With one or two outputs, vectors are better spent along the depth.
   [[nodiscard]] bool is_narrow() const { return outputs_ <= 2; }
-  [[nodiscard]] bool is_bf16() const { return context_.precision == Precision::Bf16; }
   /// The depth in 32-bit words.
-  [[nodiscard]] int words() const { return is_bf16() ? depth_ / 2 : depth_; }
+  [[nodiscard]] int words() const { return context_.is_bf16() ? depth_ / 2 : depth_; }
 
   bool try_sparse_backward(Worker& worker, Rows x, const float* dy, float* dx) const;
 
   const Context& context_;
   int depth_;
+  int used_depth_;  // Up to the last channel.
   int width_;
   int outputs_;         // Columns of y up to the last channel.
   std::size_t weight_;  // Packed [width, depth].
   std::optional<std::size_t> bias_;
   Buffer<float> panels_;  // W^T as [panels, words, panel].
+  Buffer<float> paired_;  // In bf16, W as [width / 2, depth].
 };
 
 }  // namespace locusfit::fused
