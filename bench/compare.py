@@ -1,8 +1,12 @@
 """Times locusfit and PyTorch (peer.py) in turn on the same cores, and prints their ratio.
 
 Each side runs as one process with a thread a core, and as one process a core; the peer in each of
-its variants too. The fastest of each side counts. locusfit's side includes loading and
-augmentation. A case is an architecture with sizes, such as 2layerCNN_LSTM:kernels=48:units=60.
+its variants too. The fastest of each side counts. locusfit's side includes loading, augmentation
+and the optimiser. A case is an architecture with sizes, such as 2layerCNN_LSTM:kernels=48:units=60.
+
+A rate is the median of five rounds. The spread sets each side's slowest round against the other's
+fastest. The share of the peak (peak.py) counts convolutions as direct products and the first layer
+as look-ups, so fast convolution can take it past 100%.
 
     compare.py tad-paper
     compare.py zdna-window zdna-track --data tails --precisions fp32
@@ -13,6 +17,7 @@ import argparse
 import json
 import os
 import random
+import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -31,6 +36,7 @@ AVX2_ONLY = {
     "ATEN_CPU_CAPABILITY": "avx2",
     "ONEDNN_MAX_CPU_ISA": "AVX2",
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
 }
 
 
@@ -46,6 +52,23 @@ class Case:
         model, *pairs = text.replace("tad-paper", "3layerCNN_LSTM").split(":")
         sizes = dict(pair.split("=") for pair in pairs)
         return Case(text, model, int(sizes.pop("batch", 16 if "zdna" in model else 50)), sizes)
+
+
+@dataclass(order=True)
+class Timing:
+    rate: float  # Samples a second.
+    slowest: float
+    fastest: float
+    variant: str
+    flops_per_sample: float
+
+    @staticmethod
+    def parse(line: str, ranks: int) -> "Timing":
+        row = json.loads(line)
+        variant = f"{row.get('variant', 'locusfit')} x{ranks}"
+        slowest, fastest = row["range"]
+        flops = row.get("flops_per_sample", 0)
+        return Timing(row["samples_per_s"], slowest, fastest, variant, flops)
 
 
 def random_case(draw: random.Random) -> str:
@@ -67,7 +90,7 @@ def mpirun(ranks: int) -> list[str]:
     return ["mpirun", *root, "--bind-to", "none", "-n", str(ranks)]
 
 
-def time_locusfit(args: argparse.Namespace, case: Case, precision: str, ranks: int) -> float:
+def time_locusfit(args: argparse.Namespace, case: Case, precision: str, ranks: int) -> Timing:
     zdna = case.model.startswith("zdna")
     command = [args.locusfit, "bench", "--json", "-c", case.model if zdna else "tad-paper"]
     command += [f"--model.architecture={case.model}", f"--train.batch={case.batch}"]
@@ -78,21 +101,36 @@ def time_locusfit(args: argparse.Namespace, case: Case, precision: str, ranks: i
         command += ["--data", args.data]
     if ranks > 1:
         command = mpirun(ranks) + command
-    return json.loads(output_of(command))["samples_per_s"]
+    return Timing.parse(output_of(command), ranks)
 
 
-def time_peer(args: argparse.Namespace, case: Case, precision: str, ranks: int) -> dict[str, float]:
-    """By variant."""
-    command = [sys.executable]
-    if ranks > 1:
-        command += ["-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
-        command += ["--master-addr=127.0.0.1"]
-    command += [str(HERE / "peer.py"), case.model, f"--batch={case.batch // ranks}"]
+def time_peer(args: argparse.Namespace, case: Case, precision: str, ranks: int) -> Timing:
+    """Its fastest variant."""
+    command = [sys.executable, str(HERE / "peer.py"), case.model, f"--batch={case.batch // ranks}"]
     command += [f"--threads={CORES // ranks}", f"--precisions={precision}"]
     command += [f"--variants={args.variants}", f"--seconds={args.seconds}"]
     command += [f"--{key}={value}" for key, value in case.sizes.items()]
-    rows = map(json.loads, output_of(command + ["--predict"] * args.predict).splitlines())
-    return {f"{row['variant']} x{ranks}": row["samples_per_s"] for row in rows}
+    command += ["--predict"] * args.predict
+    if ranks > 1:
+        torchrun = ["-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
+        command[1:1] = [*torchrun, "--master-addr=127.0.0.1"]
+    return max(Timing.parse(line, ranks) for line in output_of(command).splitlines())
+
+
+def compare(args: argparse.Namespace, case: Case, precision: str, peak: float) -> float:
+    """Prints a row of the table and returns its ratio."""
+    turns = [
+        (time_locusfit(args, case, precision, ranks), time_peer(args, case, precision, ranks))
+        for _ in range(args.turns)
+        for ranks in sorted({1, CORES})
+    ]
+    ours, peer = (max(side) for side in zip(*turns, strict=True))
+    ratio = ours.rate / peer.rate
+    spread = f"{ours.slowest / peer.fastest:.2f}-{ours.fastest / peer.slowest:.2f}"
+    share = ours.rate * ours.flops_per_sample / peak
+    figures = f"{ours.rate:.0f}\t{peer.rate:.1f}\t{peer.variant}\t{ratio:.2f}\t{spread}"
+    print(f"{case.name}\t{precision}\t{figures}\t{share:.0%}", flush=True)
+    return ratio
 
 
 def cpu_name() -> str:
@@ -115,23 +153,21 @@ def main() -> None:
     parser.add_argument("--predict", action="store_true")
     parser.add_argument("--avx2", action="store_true", help="allow both sides only AVX2")
     parser.add_argument("--seconds", type=float, default=2, help="for each variant")
+    parser.add_argument("--turns", type=int, default=1, help="more help on a noisy machine")
     args = parser.parse_args()
     draw = random.Random(args.seed)
     cases = args.cases + [random_case(draw) for _ in range(args.random)] or ["tad-paper"]
     os.environ.update(AVX2_ONLY if args.avx2 else {})
 
-    print(cpu_name())
-    print("case\tprecision\tlocusfit\tpeer\tpeer_variant\tratio", flush=True)
-    for case in map(Case.parse, cases):
-        for precision in args.precisions.split(","):
-            ours = 0.0
-            peer: dict[str, float] = {}
-            for ranks in sorted({1, CORES}):
-                ours = max(ours, time_locusfit(args, case, precision, ranks))
-                peer |= time_peer(args, case, precision, ranks)
-            best = max(peer, key=peer.__getitem__)
-            figures = f"{ours:.0f}\t{peer[best]:.0f}\t{best}\t{ours / peer[best]:.2f}"
-            print(f"{case.name}\t{precision}\t{figures}", flush=True)
+    precisions = args.precisions.split(",")
+    peaks = json.loads(output_of([sys.executable, str(HERE / "peak.py"), *precisions]))
+    print(cpu_name(), *(f"{name} peak {peaks[name] / 1e9:.0f} GFLOP/s" for name in peaks), sep="; ")
+    print("case\tprecision\tlocusfit\tpeer\tpeer_variant\tratio\tspread\tof_peak", flush=True)
+    for precision in precisions:
+        ratios = [compare(args, Case.parse(case), precision, peaks[precision]) for case in cases]
+        if len(ratios) > 1:
+            mean = statistics.geometric_mean(ratios)
+            print(f"{precision}: geometric mean {mean:.2f}, lowest {min(ratios):.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -179,8 +179,8 @@ def make_step(args: argparse.Namespace, variant: str, precision: str) -> Callabl
     return captured(step) if variant == "graph" else step
 
 
-def samples_per_second(args: argparse.Namespace, step: Callable[[], None]) -> float:
-    """The median of five rounds, over all processes."""
+def samples_per_second(args: argparse.Namespace, step: Callable[[], None]) -> list[float]:
+    """Of five rounds, over all processes."""
 
     def seconds_a_step(count: int) -> float:
         start = time.perf_counter()
@@ -196,7 +196,7 @@ def samples_per_second(args: argparse.Namespace, step: Callable[[], None]) -> fl
     if torch.distributed.is_initialized():
         processes = torch.distributed.get_world_size()
         torch.distributed.broadcast_object_list(count)
-    return processes * args.batch / statistics.median(seconds_a_step(count[0]) for _ in range(5))
+    return [round(processes * args.batch / seconds_a_step(count[0]), 1) for _ in range(5)]
 
 
 def main() -> None:
@@ -231,10 +231,14 @@ def main() -> None:
         for variant in args.variants.split(","):
             if variant == "onnxruntime" and (precision != "fp32" or not args.predict):
                 continue
-            rate = samples_per_second(args, make_step(args, variant, precision))
+            rates = samples_per_second(args, make_step(args, variant, precision))
             row = {"model": args.model, "variant": variant, "precision": precision}
             if os.environ.get("RANK", "0") == "0":
-                print(json.dumps(row | {"samples_per_s": round(rate, 1)}), flush=True)
+                row |= {
+                    "samples_per_s": statistics.median(rates),
+                    "range": [min(rates), max(rates)],
+                }
+                print(json.dumps(row), flush=True)
 
 
 if __name__ == "__main__":
