@@ -28,7 +28,7 @@ inline void round_to_bf16(const float* values, std::size_t count, float* pairs) 
 
 [[gnu::always_inline]] inline Floats paired(Floats first, Floats second) {
 #ifdef __AVX512BF16__
-  const Words lane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const Ints lane = lane_numbers();
   return reinterpret_cast<Floats>(
       _mm512_permutexvar_epi16(reinterpret_cast<__m512i>(lane | (lane + lanes) << 16),
                                reinterpret_cast<__m512i>(_mm512_cvtne2ps_pbh(second, first))));

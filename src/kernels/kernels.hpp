@@ -81,13 +81,20 @@ struct Tile {
   Stride row, plane;
 };
 
-/// One time step of `rows` sequences. Gates are [rows, 4 (i, f, g, o), width]; the rest [rows,
-/// width].
+/// One time step of `rows` sequences. A row of gates is [4 (i, f, g, o), units], padded to whole
+/// vectors only at its end; one vector past the last row must be readable. A row of states is
+/// padded with zeros to `width`.
 struct LstmStep {
-  int rows, width;
-  float* gates;
-  const float* previous_cell;
+  int rows, units, width, gate_width;
+  float* gates;                // [rows, gate_width]
+  const float* previous_cell;  // [rows, width]; may be `cell`.
   float* cell;
+};
+
+/// Rows that start `row` floats apart.
+struct Strided {
+  float* data;
+  Stride row;
 };
 
 /// One AdamW update, with bias correction folded into `step_size` and `variance_scale`.
@@ -140,10 +147,13 @@ struct KernelSet {
   /// Overwrites `d_output`.
   void (*convolve_runs_backward)(const RunEdges&, float* d_output, float* d_tables);
 
-  /// Replaces the gates' inputs by their activations, and writes the cell and hidden states.
-  void (*lstm_step)(const LstmStep&, float* hidden);
-  /// Replaces the activations by the gradient of the gates' inputs. `d_cell` moves one step back.
-  void (*lstm_step_backward)(const LstmStep&, const float* d_hidden, float* d_cell);
+  /// Replaces the gates' inputs by their activations, and writes the cell and hidden states. The
+  /// latter go to `output` too, unless that is null.
+  void (*lstm_step)(const LstmStep&, Strided hidden, Strided output);
+  /// Writes the gradient of the gates' inputs. That of the hidden state is `d_hidden` plus, unless
+  /// it is null, `d_output`. `d_cell` moves one step back.
+  void (*lstm_step_backward)(const LstmStep&, const float* d_hidden, Strided d_output,
+                             float* d_cell, Strided d_gates);
 
   /// `average` may be null.
   void (*adam)(const AdamUpdate&, std::size_t count, const float* gradient, float* parameters,

@@ -23,49 +23,61 @@ namespace locusfit::kernels::KERNEL_SET {
 
 [[gnu::always_inline]] inline Floats tanh(Floats x) { return 2 * sigmoid(x + x) - 1; }
 
-inline void lstm_step(const LstmStep& step, float* hidden) {
+/// Separate passes keep each one's chain of dependent instructions short.
+inline void lstm_step(const LstmStep& step, Strided hidden, Strided output) {
   const LstmStep p = step;
-  for (int row = 0; row < p.rows; ++row) {
-    for (int j = 0; j < p.width; j += lanes) {
-      float* const gates = p.gates + 4 * row * p.width + j;
-      const int at = row * p.width + j;
-      const Floats input = sigmoid(load(gates));
-      const Floats forget = sigmoid(load(gates + p.width));
-      const Floats candidate = tanh(load(gates + 2 * p.width));
-      const Floats output = sigmoid(load(gates + 3 * p.width));
-      store(gates, input);
-      store(gates + p.width, forget);
-      store(gates + 2 * p.width, candidate);
-      store(gates + 3 * p.width, output);
-      store(p.cell + at, forget * load(p.previous_cell + at) + input * candidate);
+  for (int j = 0; j < p.gate_width; j += lanes) {
+    // The candidate takes tanh in place of the sigmoid.
+    const Ints column = lane_numbers() + j;
+    const Floats scale = (column >= 2 * p.units) & (column < 3 * p.units) ? splat(2) : splat(1);
+    for (int row = 0; row < p.rows; ++row) {
+      float* const gate = p.gates + row * p.gate_width + j;
+      store(gate, scale * sigmoid(scale * load(gate)) + (1 - scale));
     }
   }
-  // A second pass keeps each pass's chain of dependent instructions short.
+  for (int j = 0; j < p.width; j += lanes) {
+    const Ints exists = lane_numbers() + j < p.units;
+    for (int row = 0; row < p.rows; ++row) {
+      const float* const gates = p.gates + row * p.gate_width + j;
+      const int at = row * p.width + j;
+      const Floats cell = load(gates + p.units) * load(p.previous_cell + at) +
+                          load(gates) * load(gates + 2 * p.units);
+      store(p.cell + at, exists ? cell : Floats{});
+    }
+  }
   for (int row = 0; row < p.rows; ++row) {
     for (int j = 0; j < p.width; j += lanes) {
-      const int at = row * p.width + j;
-      store(hidden + at, load(p.gates + (4 * row + 3) * p.width + j) * tanh(load(p.cell + at)));
+      const Floats state = load(p.gates + row * p.gate_width + 3 * p.units + j) *
+                           tanh(load(p.cell + row * p.width + j));
+      store(hidden.data + row * hidden.row + j, state);
+      if (output.data != nullptr) store(output.data + row * output.row + j, state);
     }
   }
 }
 
-inline void lstm_step_backward(const LstmStep& step, const float* d_hidden, float* d_cell) {
+inline void lstm_step_backward(const LstmStep& step, const float* d_hidden, Strided d_output,
+                               float* d_cell, Strided d_gates) {
   const LstmStep p = step;
   for (int row = 0; row < p.rows; ++row) {
     for (int j = 0; j < p.width; j += lanes) {
-      float* const gates = p.gates + 4 * row * p.width + j;
+      const float* const gates = p.gates + row * p.gate_width + j;
       const int at = row * p.width + j;
       const Floats input = load(gates);
-      const Floats forget = load(gates + p.width);
-      const Floats candidate = load(gates + 2 * p.width);
-      const Floats output = load(gates + 3 * p.width);
+      const Floats forget = load(gates + p.units);
+      const Floats candidate = load(gates + 2 * p.units);
+      const Floats output = load(gates + 3 * p.units);
       const Floats squashed = tanh(load(p.cell + at));
-      const Floats from_hidden = load(d_hidden + at) * output;
+      Floats from_hidden = load(d_hidden + at);
+      if (d_output.data != nullptr) from_hidden += load(d_output.data + row * d_output.row + j);
+      from_hidden *= output;
       const Floats cell = load(d_cell + at) + from_hidden * (1 - squashed * squashed);
-      store(gates, cell * candidate * input * (1 - input));
-      store(gates + p.width, cell * load(p.previous_cell + at) * forget * (1 - forget));
-      store(gates + 2 * p.width, cell * input * (1 - candidate * candidate));
-      store(gates + 3 * p.width, from_hidden * squashed * (1 - output));
+      const auto write = [&](int gate, Floats slope) {
+        store_first(p.units - j, d_gates.data + row * d_gates.row + gate * p.units + j, slope);
+      };
+      write(0, cell * candidate * input * (1 - input));
+      write(1, cell * load(p.previous_cell + at) * forget * (1 - forget));
+      write(2, cell * input * (1 - candidate * candidate));
+      write(3, from_hidden * squashed * (1 - output));
       store(d_cell + at, cell * forget);
     }
   }

@@ -31,6 +31,21 @@ template <typename Vector = Floats>
   *reinterpret_cast<Unaligned*>(address) = vector;
 }
 
+[[gnu::always_inline]] inline Ints lane_numbers() {
+  static constexpr std::int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return load<Ints>(numbers);
+}
+
+/// Changes only the first `count` floats, but may rewrite a whole vector.
+[[gnu::always_inline]] inline void store_first(int count, float* address, Floats vector) {
+  if (count >= lanes) return store(address, vector);
+#if defined(__AVX512F__) && KERNEL_LANES == 16
+  _mm512_mask_storeu_ps(address, (1U << count) - 1, vector);
+#else
+  store(address, lane_numbers() < count ? vector : load(address));
+#endif
+}
+
 [[gnu::always_inline]] inline Floats splat(float value) { return value - Floats{}; }
 
 [[gnu::always_inline]] inline Floats maximum(Floats a, Floats b) { return a > b ? a : b; }

@@ -7,27 +7,37 @@
 namespace locusfit::fused {
 namespace {
 
-/// Rows (steps times samples) whose input is projected at once, and whose gates then stay in L2.
-constexpr int chunk_rows = 72;
+using kernels::Strided;
 
-void copy_rows(const float* from, Stride from_row, float* to, Stride to_row, int rows, int width) {
-  for (int row = 0; row < rows; ++row) std::copy_n(from + row * from_row, width, to + row * to_row);
+/// Rows (steps times samples) whose input is projected at once, and whose gates then stay in L2.
+constexpr int chunk_rows = 384;
+
+/// Added to the distance between samples, so that their rows lie in different sets of the cache.
+constexpr Stride skew = 16;
+
+void copy_rows(Strided from, Strided to, int rows, int width) {
+  for (Stride i = 0; i < rows; ++i) {
+    std::copy_n(from.data + i * from.row, width, to.data + i * to.row);
+  }
 }
 
-/// One direction, over a group of samples. Everything is time-major, [step, sample, width], so that
-/// a step is one small product and a chunk of steps one large product.
+/// One direction, over a group of samples. A step is one small product over the samples, and a
+/// sample's chunk of steps is one large product. Input and output stay where they are.
 class Direction {
  public:
   Direction(Context& context, const Stage& stage, const RowLayout& input, int index)
       : kernels_(context.kernels),
+        ends_only_(stage.operation == Operation::BiLstmEnds),
         steps_(stage.input.steps),
         ahead_(index == 0 ? 1 : -1),
         input_width_(input.width()),
-        width_(round_up(stage.width, kernels_.lanes)),
-        input_(context, input, 1, gate_layout(stage), half(stage.weight, index),
+        units_(stage.width),
+        width_(round_up(units_, kernels_.lanes)),
+        input_(context, input, 1, layout(4 * units_), half(stage.weight, index),
                half(stage.bias, index)),
-        recurrent_(context, RowLayout({stage.width}, kernels_.lanes), 1, gate_layout(stage),
-                   half(stage.recurrent, index), std::nullopt),
+        recurrent_(context, layout(units_), 1, layout(4 * units_), half(stage.recurrent, index),
+                   std::nullopt),
+        gate_width_(input_.width()),
         memories_(context.threads) {}
 
   void prepare(Part part) {
@@ -35,80 +45,130 @@ class Direction {
     recurrent_.prepare(part);
   }
 
-  void forward(Worker& worker, const float* x, int samples) {
-    Memory& memory = memories_[worker.thread];
-    const Stride state = Stride{samples} * width_;
-    memory.gates.hold(4 * state * (worker.goes_back() ? steps_ : chunk_steps(samples)));
-    for (auto* buffer : {&memory.cells, &memory.hidden}) {
-      buffer->hold(state * (steps_ + 2));
-      std::fill_n(at(*buffer, first_step() - ahead_, samples), state, 0.0F);
-    }
-    for_each_chunk(samples, ahead_, [&](int begin, int count) {
-      float* const gates = memory.gates.data() + (worker.goes_back() ? 4 * state * begin : 0);
-      input_.forward(worker, input_rows(x, begin, count, samples), gates);
+  /// `raw` points at this direction's half of the first row.
+  void forward(Worker& worker, const Samples& samples, float* raw) {
+    const int n = samples.count;
+    const History history = history_of(worker, n);
+    std::fill_n(history.cell(before_first()), Stride{n} * width_, 0.0F);
+    const Strided start = history.hidden(before_first());
+    for (Stride i = 0; i < n; ++i) std::fill_n(start.data + i * start.row, width_, 0.0F);
+
+    const int chunk = overlap(samples) ? chunk_rows : chunk_steps(n);
+    for_each_chunk(chunk, ahead_, [&](int begin, int count) {
+      const Strided projected = project(worker, samples, begin, count);
       for_each_step(begin, count, ahead_, [&](int t) {
-        float* const step_gates = gates + 4 * state * (t - begin);
-        recurrent_.forward(worker, {at(memory.hidden, t - ahead_, samples), width_, samples},
-                           step_gates);
-        kernels_.lstm_step(cell_step(memory, t, samples, step_gates),
-                           at(memory.hidden, t, samples));
+        const Strided previous = history.hidden(t - ahead_);
+        recurrent_.forward(worker, {previous.data, previous.row, n},
+                           {projected.data + Stride{t - begin} * gate_width_, projected.row, n},
+                           history.gates(t));
+        kernels_.lstm_step(step_of(history, t, n), history.hidden(t), output_at(raw, t));
       });
     });
+    if (ends_only_) {
+      copy_rows({history.cell(steps_ - 1 - before_first() - ahead_), width_},
+                {raw, Stride{2} * width_}, n, width_);
+    }
   }
 
-  /// `d_hidden` is [steps + 2, samples, width] with a spare step at either end, and `d_cell` the
-  /// last cell state's gradient. Both are overwritten. Adds to `dx`.
-  void backward(Worker& worker, const float* x, int samples, float* d_hidden, float* d_cell,
-                float* dx) {
-    Memory& memory = memories_[worker.thread];
-    const Stride state = Stride{samples} * width_;
-    for_each_chunk(samples, -ahead_, [&](int begin, int count) {
+  void backward(Worker& worker, const Samples& samples, float* d_raw, float* d_input) {
+    const int n = samples.count;
+    const History history = history_of(worker, n);
+    const Stride state = Stride{n} * width_;
+    float* const d_cell = memories_[worker.thread].d_states.hold(2 * state);
+    float* const d_hidden = d_cell + state;
+    std::fill_n(d_cell, 2 * state, 0.0F);
+    if (ends_only_) copy_rows({d_raw, Stride{2} * width_}, {d_cell, width_}, n, width_);
+
+    // The skew is a whole row here, so that the padding columns, never written, stay zero.
+    const Stride stride = Stride{chunk_steps(n) + 1} * gate_width_;
+    float* const d_gates = memories_[worker.thread].d_gates.hold(n * stride);
+    for_each_chunk(chunk_steps(n), -ahead_, [&](int begin, int count) {
       for_each_step(begin, count, -ahead_, [&](int t) {
-        float* const gates = memory.gates.data() + 4 * state * t;
-        kernels_.lstm_step_backward(cell_step(memory, t, samples, gates),
-                                    d_hidden + state * (t + 1), d_cell);
-        recurrent_.add_input_gradient(worker, gates, samples, d_hidden + state * (t + 1 - ahead_),
-                                      width_);
+        float* const step_gates = d_gates + Stride{t - begin} * gate_width_;
+        kernels_.lstm_step_backward(step_of(history, t, n), d_hidden, output_at(d_raw, t), d_cell,
+                                    {step_gates, stride});
+        recurrent_.input_gradient(worker, {step_gates, stride, n}, d_hidden);
       });
-      const float* const d_gates = memory.gates.data() + 4 * state * begin;
-      const Rows previous{at(memory.hidden, begin - ahead_, samples), width_, count * samples};
-      recurrent_.backward(worker, previous, d_gates, nullptr);
-      input_.backward(worker, input_rows(x, begin, count, samples), d_gates,
-                      dx + Stride{begin} * samples * input_width_);
+      const Strided previous = history.hidden(begin - ahead_);
+      for (Stride i = 0; i < n; ++i) {
+        const Stride at = i * samples.stride + Stride{begin} * input_width_;
+        input_.backward(worker, {samples.input + at, input_width_, count}, d_gates + i * stride,
+                        d_input + at);
+        if (!worker.trains()) continue;
+        recurrent_.backward(worker, {previous.data + i * previous.row, width_, count},
+                            d_gates + i * stride, nullptr);
+      }
     });
-  }
-
-  [[nodiscard]] const float* hidden_states(const Worker& worker, int samples) const {
-    return at(memories_[worker.thread].hidden, 0, samples);
-  }
-  [[nodiscard]] const float* last_cells(const Worker& worker, int samples) const {
-    return at(memories_[worker.thread].cells, steps_ - 1 - first_step(), samples);
   }
 
  private:
   struct Memory {
-    Buffer<float> gates;   // [steps, samples, 4, width]; one chunk of steps when not training.
-    Buffer<float> cells;   // [steps + 2, samples, width]: a zero step comes before the first.
-    Buffer<float> hidden;  // Likewise.
+    Buffer<float> gates, cells, hidden, projected, d_gates, d_states;
   };
 
-  static std::size_t half(Block block, int index) { return block.offset + block.size / 2 * index; }
-  static int chunk_steps(int samples) { return std::max(chunk_rows / samples, 1); }
+  /// Where the values of step t are, from -1 to `steps`. If nothing goes back, all steps share one
+  /// place.
+  struct History {
+    const Memory& memory;
+    Stride gate_step, cell_step, hidden_step, hidden_row;
 
-  [[nodiscard]] RowLayout gate_layout(const Stage& stage) const {
-    return RowLayout({stage.width, stage.width, stage.width, stage.width}, kernels_.lanes);
+    [[nodiscard]] float* gates(int t) const { return memory.gates.data() + t * gate_step; }
+    [[nodiscard]] float* cell(int t) const { return memory.cells.data() + (t + 1) * cell_step; }
+    [[nodiscard]] Strided hidden(int t) const {
+      return {memory.hidden.data() + (t + 1) * hidden_step, hidden_row};
+    }
+  };
+
+  /// Gates and cells are [step, sample, width], and hidden states [sample, step, width].
+  History history_of(const Worker& worker, Stride samples) {
+    Memory& memory = memories_[worker.thread];
+    const Stride kept = worker.goes_back() ? steps_ + 2 : 1;
+    const Stride hidden_row = worker.goes_back() ? kept * width_ + skew : width_;
+    memory.gates.hold(kept * samples * gate_width_ + kernels_.lanes);
+    memory.cells.hold(kept * samples * width_);
+    memory.hidden.hold(samples * hidden_row);
+    if (!worker.goes_back()) return {memory, 0, 0, 0, hidden_row};
+    return {memory, samples * gate_width_, samples * width_, width_, hidden_row};
   }
-  [[nodiscard]] int first_step() const { return ahead_ > 0 ? 0 : steps_ - 1; }
-  [[nodiscard]] float* at(const Buffer<float>& states, int t, int samples) const {
-    return states.data() + Stride{t + 1} * samples * width_;
+
+  /// Whether the samples are windows that slide over one input.
+  [[nodiscard]] bool overlap(const Samples& samples) const {
+    return samples.stride < Stride{std::min(steps_, chunk_rows / 4)} * input_width_;
   }
-  [[nodiscard]] Rows input_rows(const float* x, int begin, int count, int samples) const {
-    return {x + Stride{begin} * samples * input_width_, input_width_, count * samples};
+
+  /// The input's part of the gates at some steps. Returns each sample's first row.
+  Strided project(Worker& worker, const Samples& samples, int begin, int count) {
+    Buffer<float>& projected = memories_[worker.thread].projected;
+    const float* const x = samples.input + Stride{begin} * input_width_;
+    if (overlap(samples)) {
+      const auto hop = static_cast<int>(samples.stride / input_width_);
+      const int rows = (samples.count - 1) * hop + count;
+      input_.forward(worker, {x, input_width_, rows}, projected.hold(Stride{rows} * gate_width_));
+      return {projected.data(), Stride{hop} * gate_width_};
+    }
+    const Stride stride = Stride{count} * gate_width_ + skew;
+    projected.hold(samples.count * stride);
+    for (Stride i = 0; i < samples.count; ++i) {
+      input_.forward(worker, {x + i * samples.stride, input_width_, count},
+                     projected.data() + i * stride);
+    }
+    return {projected.data(), stride};
   }
-  [[nodiscard]] kernels::LstmStep cell_step(const Memory& memory, int t, int samples,
-                                            float* gates) const {
-    return {samples, width_, gates, at(memory.cells, t - ahead_, samples),
-            at(memory.cells, t, samples)};
+
+  static std::size_t half(Block block, int index) { return block.offset + block.size / 2 * index; }
+
+  [[nodiscard]] int chunk_steps(int samples) const {
+    const int chunks = divide_up(steps_, std::clamp(chunk_rows / samples, 1, 96));
+    return round_up(divide_up(steps_, chunks), kernels_.tile_rows);
+  }
+  [[nodiscard]] RowLayout layout(int channels) const { return {{channels}, kernels_.lanes}; }
+  [[nodiscard]] int before_first() const { return ahead_ > 0 ? -1 : steps_; }
+  [[nodiscard]] Strided output_at(float* raw, int t) const {
+    return {ends_only_ ? nullptr : raw + Stride{t} * 2 * width_, Stride{steps_} * 2 * width_};
+  }
+  [[nodiscard]] kernels::LstmStep step_of(const History& history, int t, int samples) const {
+    return {samples,        units_, width_, gate_width_, history.gates(t), history.cell(t - ahead_),
+            history.cell(t)};
   }
 
   template <typename Body>
@@ -117,33 +177,29 @@ class Direction {
   }
 
   template <typename Body>
-  void for_each_chunk(int samples, int order, const Body& body) const {
-    const int size = chunk_steps(samples);
-    for_each_step(0, (steps_ + size - 1) / size, order,
+  void for_each_chunk(int size, int order, const Body& body) const {
+    for_each_step(0, divide_up(steps_, size), order,
                   [&](int chunk) { body(chunk * size, std::min(size, steps_ - chunk * size)); });
   }
 
   const kernels::KernelSet& kernels_;
+  bool ends_only_;  // Whether the output is the last cell state, or every hidden state.
   int steps_;
   int ahead_;  // 1 forwards, -1 backwards.
   int input_width_;
+  int units_;
   int width_;
   Projection input_;
   Projection recurrent_;
+  int gate_width_;
   std::vector<Memory> memories_;  // One for each thread.
 };
 
-/// Turns samples into time-major order and back, around its two directions.
 class BiLstm final : public Operator {
  public:
   BiLstm(Context& context, const Stage& stage, const RowLayout& input)
       : Operator(RowLayout({stage.width, stage.width}, context.kernels.lanes)),
-        ends_only_(stage.operation == Operation::BiLstmEnds),
-        steps_(stage.input.steps),
-        input_width_(input.width()),
-        width_(layout().width() / 2),
-        directions_{Direction(context, stage, input, 0), Direction(context, stage, input, 1)},
-        memories_(context.threads) {}
+        directions_{Direction(context, stage, input, 0), Direction(context, stage, input, 1)} {}
 
   [[nodiscard]] int samples_at_once() const override { return whole_group; }
 
@@ -152,64 +208,17 @@ class BiLstm final : public Operator {
   }
 
   void forward(Worker& worker, const Samples& samples, float* raw) override {
-    const int n = samples.count;
-    const Stride x_step = Stride{n} * input_width_;
-    float* const x = memories_[worker.thread].x.hold(x_step * steps_);
-    for (Stride i = 0; i < n; ++i) {
-      copy_rows(samples.input + i * samples.stride, input_width_, x + i * input_width_, x_step,
-                steps_, input_width_);
-    }
-    for (Direction& direction : directions_) {
-      direction.forward(worker, x, n);
-      const float* const states =
-          ends_only_ ? direction.last_cells(worker, n) : direction.hidden_states(worker, n);
-      for (Stride i = 0; i < n; ++i) {
-        copy_rows(states + i * width_, Stride{n} * width_, raw + i * raw_stride(), 2 * width_,
-                  raw_steps(), width_);
-      }
-      raw += width_;
-    }
+    directions_[0].forward(worker, samples, raw);
+    directions_[1].forward(worker, samples, raw + layout().width() / 2);
   }
 
   void backward(Worker& worker, const Samples& samples, float* d_raw, float* d_input) override {
-    Memory& memory = memories_[worker.thread];
-    const int n = samples.count;
-    const Stride x_step = Stride{n} * input_width_;
-    const Stride state = Stride{n} * width_;
-    float* const dx = memory.dx.hold(x_step * steps_);
-    float* const d_cell = memory.d_states.hold(state * (steps_ + 3));
-    float* const d_hidden = d_cell + state;
-    std::fill_n(dx, x_step * steps_, 0.0F);
-    for (Direction& direction : directions_) {
-      std::fill_n(d_cell, state * (ends_only_ ? steps_ + 3 : 1), 0.0F);
-      float* const d_states = ends_only_ ? d_cell : d_hidden + state;
-      for (Stride i = 0; i < n; ++i) {
-        copy_rows(d_raw + i * raw_stride(), 2 * width_, d_states + i * width_, state, raw_steps(),
-                  width_);
-      }
-      direction.backward(worker, memory.x.data(), n, d_hidden, d_cell, dx);
-      d_raw += width_;
-    }
-    for (Stride i = 0; i < n; ++i) {
-      copy_rows(dx + i * input_width_, x_step, d_input + i * samples.stride, input_width_, steps_,
-                input_width_);
-    }
+    directions_[0].backward(worker, samples, d_raw, d_input);
+    directions_[1].backward(worker, samples, d_raw + layout().width() / 2, d_input);
   }
 
  private:
-  struct Memory {
-    Buffer<float> x, dx, d_states;
-  };
-
-  [[nodiscard]] int raw_steps() const { return ends_only_ ? 1 : steps_; }
-  [[nodiscard]] Stride raw_stride() const { return Stride{raw_steps()} * 2 * width_; }
-
-  bool ends_only_;
-  int steps_;
-  int input_width_;
-  int width_;  // Of one direction.
   std::array<Direction, 2> directions_;
-  std::vector<Memory> memories_;  // One for each thread.
 };
 
 }  // namespace

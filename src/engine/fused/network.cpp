@@ -23,6 +23,12 @@ struct Node {
   [[nodiscard]] Stride raw_size() const { return Stride{pooling.steps} * pooling.width; }
   [[nodiscard]] Stride size() const { return Stride{pooling.pooled_steps} * pooling.width; }
   [[nodiscard]] Stride stride() const { return size() + 2 * margin; }
+
+  /// Whether the operator's values are the output as they stand.
+  [[nodiscard]] bool is_plain(const Worker& worker) const {
+    return margin == 0 && pooling.size == 1 && pooling.stride == 1 && !pooling.relu &&
+           (pooling.dropout == 0 || !worker.trains());
+  }
 };
 
 /// One thread's activations for one group of samples.
@@ -75,7 +81,9 @@ class FusedNetwork final : public Network, Probeable {
       std::copy_n(tape.outputs[stages - 1].data(), group.size() * trunk.size(),
                   steps + group.begin * trunk.size());
     });
-    infer(logits.size() / plan_.logits_per_sample(), [&](Tape& tape, Range group) {
+    // An LSTM projects the steps that a group shares only once, so it gains from large groups.
+    const std::size_t group_size = std::max<std::size_t>(group_size_, 24);
+    infer(logits.size() / plan_.logits_per_sample(), group_size, [&](Tape& tape, Range group) {
       Samples windows = whole(cover, group);
       windows.stride = Stride{hop} * trunk.pooling.width;
       windows.input = steps + group.begin * windows.stride;
@@ -94,7 +102,7 @@ class FusedNetwork final : public Network, Probeable {
       Tape& tape = tapes_[thread];
       tape.worker.pass = Pass::Train;
       gradients[thread] = tape.worker.gradient.hold(context_.weights.size());
-      for_each_group(batch.size, thread, [&](Range group) {
+      for_each_group(batch.size, group_size_, thread, [&](Range group) {
         forward(tape, whole(batch, group), {0, nodes_.size()});
         start_backward(tape, group, [&](std::size_t sample, const float* output, float* d_output) {
           losses[sample] = differentiate_loss(plan_, batch, sample, output, last_width(), d_output);
@@ -183,9 +191,9 @@ class FusedNetwork final : public Network, Probeable {
 
   /// The last group is the largest. It comes first, and sizes the tape.
   template <typename Body>
-  void for_each_group(std::size_t samples, int thread, const Body& body) const {
+  void for_each_group(std::size_t samples, std::size_t size, int thread, const Body& body) const {
     const Range mine = part(thread).of(samples);
-    const std::size_t groups = (mine.size() + group_size_ - 1) / group_size_;
+    const std::size_t groups = (mine.size() + size - 1) / size;
     for (std::size_t index = groups; index-- > 0;) {
       const Range group = share_of(mine.size(), index, groups);
       body(Range{mine.begin + group.begin, mine.begin + group.end});
@@ -195,10 +203,16 @@ class FusedNetwork final : public Network, Probeable {
   /// Calls `body(tape, group)` for all groups, on all threads.
   template <typename Body>
   void infer(std::size_t samples, const Body& body) {
+    infer(samples, group_size_, body);
+  }
+
+  template <typename Body>
+  void infer(std::size_t samples, std::size_t group_size, const Body& body) {
     pool_.run([&](int thread) {
       const FlushDenormals guard;
       tapes_[thread].worker.pass = Pass::Predict;
-      for_each_group(samples, thread, [&](Range group) { body(tapes_[thread], group); });
+      for_each_group(samples, group_size, thread,
+                     [&](Range group) { body(tapes_[thread], group); });
     });
   }
 
@@ -235,11 +249,13 @@ class FusedNetwork final : public Network, Probeable {
     for (std::size_t stage = stages.begin; stage < stages.end; ++stage) {
       const Node& node = nodes_[stage];
       float* const output = tape.outputs[stage].hold(group.count * node.stride()) + node.margin;
+      const bool plain = node.is_plain(tape.worker);
       std::int16_t* const routes =
-          routed ? tape.routes[stage].hold(group.count * node.size()) : nullptr;
+          routed && !plain ? tape.routes[stage].hold(group.count * node.size()) : nullptr;
       const Samples input = stage == stages.begin ? group : input_of(tape, stage, group);
       for_each_span(node, input, [&](const Samples& samples, Stride first) {
-        float* const raw = tape.raw.hold(samples.count * node.raw_size());
+        float* const raw =
+            plain ? output + first * node.stride() : tape.raw.hold(samples.count * node.raw_size());
         if (stage == 0 && tape.worker.pass == Pass::Probe) {
           std::fill_n(raw, node.raw_size(), 0.0F);
           node.op->layout().widen(&tape.probe->values[samples.first * first_layer_size()],
@@ -247,6 +263,7 @@ class FusedNetwork final : public Network, Probeable {
         } else {
           node.op->forward(tape.worker, samples, raw);
         }
+        if (plain) return;
         kernels::Pooling pooling = pooling_in(tape.worker, node);
         for (Stride i = 0; i < samples.count; ++i) {
           if (tape.worker.trains()) {
@@ -276,11 +293,12 @@ class FusedNetwork final : public Network, Probeable {
   void backward(Tape& tape, const Batch& batch, Range group) const {
     for (std::size_t stage = nodes_.size(); stage-- > 0;) {
       const Node& node = nodes_[stage];
-      const float* const d_output = tape.d_output.data() + node.margin;
+      float* const d_output = tape.d_output.data() + node.margin;
+      const bool plain = node.is_plain(tape.worker);
       const Samples input = input_of(tape, stage, whole(batch, group));
       for_each_span(node, input, [&](const Samples& samples, Stride first) {
-        float* const d_raw = tape.raw.data();
-        for (Stride i = 0; i < samples.count; ++i) {
+        float* const d_raw = plain ? d_output + first * node.stride() : tape.raw.data();
+        for (Stride i = 0; i < samples.count && !plain; ++i) {
           context_.kernels.activate_backward(
               pooling_in(tape.worker, node), d_output + (first + i) * node.stride(),
               tape.routes[stage].data() + (first + i) * node.size(), d_raw + i * node.raw_size());

@@ -5,11 +5,18 @@ namespace locusfit::fused {
 void multiply(const Context& context, Worker& worker, kernels::Product product) {
   const auto& kernels = context.kernels;
   if (!context.is_bf16()) return kernels.multiply(product);
-  const std::size_t extent =
-      (product.rows - 1) * product.a_row + round_up(product.depth, kernels.lanes);
-  kernels.round_to_bf16(product.a, extent, worker.rounded.hold(extent / 2));
+  const int row = round_up(product.depth, kernels.lanes);
+  if (product.a_row <= row) {
+    const std::size_t extent = (product.rows - 1) * product.a_row + row;
+    kernels.round_to_bf16(product.a, extent, worker.rounded.hold(extent / 2));
+  } else {
+    float* const rounded = worker.rounded.hold(Stride{product.rows} * row / 2);
+    for (Stride i = 0; i < product.rows; ++i) {
+      kernels.round_to_bf16(product.a + i * product.a_row, row, rounded + i * row / 2);
+    }
+  }
   product.a = worker.rounded.data();
-  product.a_row /= 2;
+  product.a_row = std::min<Stride>(product.a_row, row) / 2;
   product.depth = divide_up(product.depth, 2);
   kernels.multiply_bf16(product);
 }

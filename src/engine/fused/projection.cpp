@@ -71,6 +71,10 @@ void Projection::prepare(Part part) {
 }
 
 void Projection::forward(Worker& worker, Rows x, float* y) const {
+  forward(worker, x, {bias_ ? context_.weights.at(*bias_) : nullptr, 0, x.count}, y);
+}
+
+void Projection::forward(Worker& worker, Rows x, Rows add, float* y) const {
   const auto& kernels = context_.kernels;
   kernels::Product product{.rows = x.count,
                            .columns = width_,
@@ -81,12 +85,12 @@ void Projection::forward(Worker& worker, Rows x, float* y) const {
                            .b = panels_.data(),
                            .b_depth = kernels.panel,
                            .b_panel = Stride{words()} * kernels.panel,
-                           .add = bias_ ? context_.weights.at(*bias_) : y,
-                           .add_row = bias_ ? 0 : width_,
+                           .add = add.data,
+                           .add_row = add.stride,
                            .c = y,
                            .c_row = width_};
   if (is_narrow()) {
-    if (bias_) std::fill_n(y, Stride{x.count} * width_, 0.0F);  // For the padding.
+    std::fill_n(y, Stride{x.count} * width_, 0.0F);  // For the padding.
     product.columns = outputs_;
     product.b = context_.weights.at(weight_);
     product.b_panel = depth_;
@@ -97,22 +101,22 @@ void Projection::forward(Worker& worker, Rows x, float* y) const {
   }
 }
 
-void Projection::add_input_gradient(Worker& worker, const float* dy, int rows, float* dx,
-                                    Stride dx_stride) const {
-  multiply(context_, worker,
-           {.rows = rows,
-            .columns = depth_,
-            .depth = outputs_,
-            .a = dy,
-            .a_row = width_,
-            .a_depth = 1,
-            .b = context_.is_bf16() ? paired_.data() : context_.weights.at(weight_),
-            .b_depth = depth_,
-            .b_panel = context_.kernels.panel,
-            .add = dx,
-            .add_row = dx_stride,
-            .c = dx,
-            .c_row = dx_stride});
+kernels::Product Projection::input_product(Rows dy, float* dx, Stride dx_stride) const {
+  return {.rows = dy.count,
+          .columns = depth_,
+          .depth = outputs_,
+          .a = dy.data,
+          .a_row = dy.stride,
+          .a_depth = 1,
+          .b = context_.is_bf16() ? paired_.data() : context_.weights.at(weight_),
+          .b_depth = depth_,
+          .b_panel = context_.kernels.panel,
+          .c = dx,
+          .c_row = dx_stride};
+}
+
+void Projection::input_gradient(Worker& worker, Rows dy, float* dx) const {
+  multiply(context_, worker, input_product(dy, dx, depth_));
 }
 
 bool Projection::try_sparse_backward(Worker& worker, Rows x, const float* dy, float* dx) const {
@@ -142,7 +146,7 @@ bool Projection::try_sparse_backward(Worker& worker, Rows x, const float* dy, fl
 void Projection::backward(Worker& worker, Rows x, const float* dy, float* dx) const {
   const auto& kernels = context_.kernels;
   float* const d_weight = worker.gradient.data() + weight_;
-  const int most = static_cast<int>(std::clamp<Stride>(block_floats / x.stride, 48, 256));
+  const int most = static_cast<int>(std::clamp<Stride>(block_floats / x.stride, 96, 256));
   const int blocks = (x.count + most - 1) / most;
   const int block_rows = round_up((x.count + blocks - 1) / blocks, kernels.tile_rows);
   for (Stride row = 0; row < x.count; row += block_rows) {
@@ -155,10 +159,15 @@ void Projection::backward(Worker& worker, Rows x, const float* dy, float* dx) co
                               worker.gradient.data() + *bias_);
     }
     if (try_sparse_backward(worker, block, block_dy, block_dx)) continue;
-    if (dx != nullptr) add_input_gradient(worker, block_dy, block.count, block_dx, x.stride);
+    const Rows dy_rows{block_dy, width_, block.count};
+    if (dx != nullptr) {
+      kernels::Product product = input_product(dy_rows, block_dx, x.stride);
+      product.add = block_dx;
+      product.add_row = x.stride;
+      multiply(context_, worker, product);
+    }
     if (!worker.trains()) continue;
-    add_weight_gradient(context_, worker, {block_dy, width_, block.count}, outputs_, block, depth_,
-                        d_weight);
+    add_weight_gradient(context_, worker, dy_rows, outputs_, block, depth_, d_weight);
   }
 }
 

@@ -17,15 +17,17 @@ class Projection {
 
   void prepare(Part part);
 
-  /// Without a bias, adds to y.
   void forward(Worker& worker, Rows x, float* y) const;
+  /// With the rows of `add` in place of the bias.
+  void forward(Worker& worker, Rows x, Rows add, float* y) const;
 
   /// Adds to the worker's gradient and, unless it is null, to dx, which is laid out as x.
   void backward(Worker& worker, Rows x, const float* dy, float* dx) const;
 
-  /// dx += dy W, densely.
-  void add_input_gradient(Worker& worker, const float* dy, int rows, float* dx,
-                          Stride dx_stride) const;
+  /// dx = dy W, for a contiguous dx.
+  void input_gradient(Worker& worker, Rows dy, float* dx) const;
+
+  [[nodiscard]] int width() const { return width_; }
 
  private:
   /// With one or two outputs, vectors are better spent along the depth.
@@ -33,6 +35,7 @@ class Projection {
   /// The depth in 32-bit words.
   [[nodiscard]] int words() const { return context_.is_bf16() ? depth_ / 2 : depth_; }
 
+  [[nodiscard]] kernels::Product input_product(Rows dy, float* dx, Stride dx_stride) const;
   bool try_sparse_backward(Worker& worker, Rows x, const float* dy, float* dx) const;
 
   const Context& context_;
