@@ -1,6 +1,6 @@
 locusfit_library(
   SOURCES
-    audit.cpp copies.cpp deal.cpp fasta_windows.cpp groups.cpp negatives.cpp prepare.cpp
-    random_shard.cpp shards.cpp simulate.cpp site_windows.cpp split.cpp summary.cpp tiles.cpp
-    windows.cpp
+    audit.cpp config.cpp copies.cpp deal.cpp fasta_windows.cpp groups.cpp negatives.cpp notes.cpp
+    prepare.cpp random_shard.cpp shards.cpp simulate.cpp site_windows.cpp split.cpp summary.cpp
+    tiles.cpp windows.cpp
   PUBLIC locusfit_comm locusfit_genome locusfit_store)

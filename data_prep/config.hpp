@@ -45,6 +45,11 @@ struct PrepareConfig {
   std::uint64_t seed = 1;
   double shard_megabytes = 8;
   int threads = 0;  // 0: all of this rank's.
+
+  [[nodiscard]] bool has_genome() const { return !genome.empty() || !chrom_sizes.empty(); }
 };
+
+/// Throws a UsageError for options that are out of range or do not go together.
+void validate(const PrepareConfig& config);
 
 }  // namespace locusfit

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <optional>
-#include <regex>
 #include <tuple>
 #include <unordered_map>
 
@@ -8,27 +7,11 @@
 
 #include "core/error.hpp"
 #include "data_prep/copies.hpp"
-#include "data_prep/windows.hpp"
+#include "data_prep/window_sources.hpp"
 #include "genome/fasta.hpp"
 
 namespace locusfit {
 namespace {
-
-constexpr std::size_t longest_name = 1000;
-
-struct NamedPlace {
-  std::string chromosome;
-  std::int64_t start = 0;
-  std::int64_t end = 0;
-};
-
-/// From "chr2R:100-1100", and from "site7::chr2R:100-1100(+)" as bedtools also writes.
-std::optional<NamedPlace> parse_place(const std::string& name) {
-  static const std::regex form(R"((?:.*::)?(.+):(\d{1,10})-(\d{1,10})(?:\([-+.]?\))?)");
-  std::smatch parts;
-  if (!std::regex_match(name, parts, form)) return std::nullopt;
-  return NamedPlace{parts[1], std::stoll(parts[2]), std::stoll(parts[3])};
-}
 
 class PairReader {
  public:
@@ -78,10 +61,6 @@ class PairReader {
 
  private:
   void check(const fs::path& path, const FastaRecord& record) {
-    if (record.name.size() > longest_name) {
-      throw InputError(path, record.line, fmt::format("the name is over {} bytes", longest_name),
-                       "shorten it");
-    }
     int& window = set_->schema.window;
     if (window == 0) window = static_cast<int>(record.bases.size());
     if (std::ssize(record.bases) == window) return;
@@ -107,7 +86,9 @@ class PairReader {
 
     Window window{.kind = kind, .record = static_cast<int>(set_->records.size())};
     if (const auto place = parse_place(record.name)) {
-      if (chromosomes_.find(place->chromosome) < 0) chromosomes_.add(place->chromosome, 0);
+      if (chromosomes_.find(place->chromosome) < 0) {
+        chromosomes_.add(place->chromosome, 0, path, record.line);
+      }
       window.chromosome = chromosomes_.find(place->chromosome);
       // By centres, which also suits samtools' names: they count from 1.
       window.start = (place->start + place->end - schema.window) >> 1;

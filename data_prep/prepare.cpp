@@ -6,20 +6,19 @@
 #include <fmt/format.h>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "data_prep/negatives.hpp"
+#include "data_prep/notes.hpp"
 #include "data_prep/output.hpp"
 #include "data_prep/shards.hpp"
 #include "data_prep/split.hpp"
+#include "data_prep/window_sources.hpp"
+#include "genome/input_path.hpp"
 #include "genome/interval_file.hpp"
-#include "genome/text_file.hpp"
 #include "store/manifest.hpp"
 
 namespace locusfit {
 namespace {
-
-bool has_genome(const PrepareConfig& config) {
-  return !config.genome.empty() || !config.chrom_sizes.empty();
-}
 
 /// Finds a mistyped path before the genome is read.
 void require_inputs(const PrepareConfig& config) {
@@ -43,7 +42,7 @@ WindowSet gather_windows(const PrepareConfig& config, const Workspace& workspace
                          const Team& team) {
   WindowSet set;
   set.schema = {config.window, config.flank, config.chrom_sizes.empty()};
-  if (!has_genome(config)) {
+  if (!config.has_genome()) {
     team.world.together([&] { read_fasta_windows(config, workspace.folder, set); });
     return set;
   }
@@ -99,56 +98,13 @@ void require_both_classes(const WindowSet& set) {
   }
 }
 
-void describe_windows(WindowSet& set) {
-  const auto padded = std::ranges::count_if(set.windows, [&](const Window& window) {
-    const Interval stored = set.place(window, set.schema.flank);
-    return window.record < 0 &&
-           (stored.start < 0 || stored.end > set.genome.chromosomes().length(window.chromosome));
-  });
-  const auto unplaced = std::ranges::count(set.windows, -1, &Window::chromosome);
-  if (padded > 0) {
-    set.notes.push_back(fmt::format(
-        "{} windows or their flanks run off a chromosome, and are padded with N", padded));
-  }
-  if (unplaced > 0) {
-    set.notes.push_back(fmt::format(
-        "{} records are not named as chr2R:100-1100, so only their sequence shows overlaps",
-        unplaced));
-  }
-  for (const std::string& removal : set.removals)
-    set.notes.push_back("windows left out: " + removal);
-}
-
-void describe_content(Manifest& manifest) {
-  const Schema& schema = manifest.schema;
-  std::vector<std::string> unused;
-  std::vector<std::string> pairs;
-  for (int index = 0; index < std::ssize(schema.tracks); ++index) {
-    const TrackInfo& track = schema.tracks[index];
-    if (track.scale == 0) unused.push_back(track.name);
-    if (track.mate > index) pairs.push_back(track.name + " and " + schema.tracks[track.mate].name);
-  }
-  if (!unused.empty()) {
-    manifest.notes.push_back(fmt::format("{} tracks are 0 in all training windows: {}",
-                                         unused.size(), list_some(unused)));
-  }
-  if (!pairs.empty()) manifest.notes.push_back("tracks of opposite strands: " + list_some(pairs));
-  for (const Split split : all_splits) {
-    for (std::size_t label = 0; label < schema.labels.size(); ++label) {
-      if (manifest[split].label_positives[label] > 0) continue;
-      manifest.notes.push_back(
-          fmt::format("the {} split has no site of {}", split_name(split), schema.labels[label]));
-    }
-  }
-}
-
 Manifest build(const PrepareConfig& config, const std::vector<TrackFile>& track_files,
                const fs::path& folder, const Workspace& workspace, const Team& team) {
   WindowSet set = gather_windows(config, workspace, team);
   team.world.together([&] { require_one_class_each(set); });
   assign_splits(config.split, config.seed, team, set);
   team.world.together([&] { require_both_classes(set); });
-  describe_windows(set);
+  note_windows(set);
 
   const TrackStore tracks(track_files, set.genome.chromosomes(), team.pool, workspace);
   set.add_notes(tracks.notes());
@@ -158,46 +114,11 @@ Manifest build(const PrepareConfig& config, const std::vector<TrackFile>& track_
   }
   Manifest manifest = write_shards(folder, config, set, tracks, team);
   manifest.notes = std::move(set.notes);
-  describe_content(manifest);
+  note_content(manifest);
   return manifest;
 }
 
 }  // namespace
-
-void validate(const PrepareConfig& config) {
-  const auto require = [](bool holds, const std::string& rule) {
-    if (!holds) throw UsageError(rule, "see `locusfit prepare --help`");
-  };
-  const SplitConfig& split = config.split;
-  require(config.positives.empty() + config.domains.empty() + config.labels.empty() == 2,
-          "give exactly one of --positives, --domains and --labels");
-  require(config.genome.empty() || config.chrom_sizes.empty(),
-          "give --genome or --chrom-sizes, not both");
-  require(config.chrom_sizes.empty() || !config.tracks.empty(),
-          "--chrom-sizes gives no sequence, so it needs --tracks");
-  require(has_genome(config) || (!config.positives.empty() && !config.negatives.empty()),
-          "give --genome, or two FASTA files as --positives and --negatives");
-  require(has_genome(config) || (config.tracks.empty() && config.blacklist.empty()),
-          "--tracks and --blacklist need --genome, and sites as BED");
-  require(config.labels.empty() || config.negatives.empty(),
-          "--negatives does not go with --labels: every base outside a site is a negative");
-  require(config.labels.size() <= max_labels, fmt::format("give at most {} labels", max_labels));
-  require(config.window >= 0 && config.window <= max_window,
-          fmt::format("a window or tile has 1 to {} bases", max_window));
-  require(config.flank >= 0 && config.flank <= max_window,
-          fmt::format("--flank is from 0 to {}", max_window));
-  require(config.negative_ratio > 0 && config.negative_ratio <= 10'000,
-          "--negative-ratio is above 0 and at most 10000");
-  require(split.block >= 0, "--block cannot be negative");
-  require(split.folds == 0 || (split.folds >= 2 && split.folds <= 100), "--folds is from 2 to 100");
-  require(split.fold >= 0 && split.fold < std::max(split.folds, 1),
-          "--fold counts from 0 and is less than --folds");
-  require(split.folds == 0 || split.test_chromosomes.empty(),
-          "--folds and --test-chroms both choose the test split: give one");
-  require(config.shard_megabytes > 0 && config.shard_megabytes <= 1000,
-          "--shard-mb is above 0 and at most 1000");
-  require(config.threads >= 0 && config.threads <= 4096, "--threads is from 0 to 4096");
-}
 
 void prepare(const PrepareConfig& config, const World& world) {
   validate(config);

@@ -5,9 +5,6 @@
 
 namespace locusfit {
 
-/// Throws a UsageError for options that are out of range or do not go together.
-void validate(const PrepareConfig& config);
-
 /// Makes the data set `config.output`, which appears whole or not at all. Collective; all ranks
 /// must be able to reach the folder that holds it.
 void prepare(const PrepareConfig& config, const World& world);

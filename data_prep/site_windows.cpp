@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "data_prep/windows.hpp"
+#include "data_prep/window_sources.hpp"
 
 namespace locusfit {
 namespace {

@@ -6,10 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "genome/fasta.hpp"
+#include "store/json.hpp"
 
 namespace locusfit {
-
-using Json = nlohmann::ordered_json;
 
 std::string describe(const Manifest& manifest) {
   const Schema& schema = manifest.schema;

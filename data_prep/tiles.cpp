@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "data_prep/windows.hpp"
-#include "genome/text_file.hpp"
+#include "data_prep/window_sources.hpp"
+#include "genome/input_path.hpp"
 
 namespace locusfit {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "genome/interval_file.hpp"
-#include "genome/text_file.hpp"
 
 namespace locusfit {
 

@@ -7,8 +7,8 @@
 
 #include "cli/command_line.hpp"
 #include "core/log.hpp"
+#include "core/text.hpp"
 #include "data_prep/summary.hpp"
-#include "genome/text_file.hpp"
 
 namespace locusfit {
 namespace {
@@ -46,7 +46,8 @@ po::options_description input_options(PrepareConfig& config) {
   add("domains", file(config.domains), "BED domains, whose edges are the positives");
   add("labels", files(config.labels), "BED sites to find base by base, one file a label");
   add("tracks", files(config.tracks),
-      "bigWig, bedGraph, BED, narrowPeak or broadPeak files, folders of them, or lists");
+      "bigWig, bedGraph, BED, narrowPeak or broadPeak files, folders of them, or lists of "
+      "paths; a list of names picks among the others");
   add("blacklist", file(config.blacklist), "BED regions to leave out");
   return group;
 }

@@ -1,40 +1,86 @@
 #include "genome/bigwig_reader.hpp"
 
 #include <bigWig.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <fstream>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "genome/text_file.hpp"
+#include "genome/input_path.hpp"
 
 namespace locusfit {
 namespace {
 
-[[noreturn]] void throw_damaged(const fs::path& path) {
-  throw InputError(path, "is cut short or damaged", "copy or download it again");
+/// Reads the little-endian fields of a file, which is damaged if it ends before one.
+class Fields {
+ public:
+  explicit Fields(const fs::path& path) : path_(&path), file_(path, std::ios::binary) {}
+
+  template <typename T>
+  T at(std::uint64_t offset) {
+    T field{};
+    if (!file_.seekg(offset).read(reinterpret_cast<char*>(&field), sizeof field)) {
+      throw_damaged(*path_);
+    }
+    return field;
+  }
+
+  void require(bool sound) const {
+    if (!sound) throw_damaged(*path_);
+  }
+
+ private:
+  const fs::path* path_;
+  std::ifstream file_;
+};
+
+/// libBigWig uses the numbers in the tree of chromosome names as indices and offsets, unchecked.
+void require_sound_names(Fields& file, std::uint64_t tree) {
+  const std::uint64_t key_bytes = file.at<std::uint32_t>(tree + 8);
+  const auto count = file.at<std::uint64_t>(tree + 16);
+  file.require(key_bytes <= longest_name && count <= max_chromosomes);
+  std::vector<bool> seen(count);
+  std::vector<std::uint64_t> nodes = {tree + 32};
+  for (std::size_t next = 0; next < nodes.size(); ++next) {
+    const std::uint64_t node = nodes[next];
+    const bool is_leaf = file.at<std::uint8_t>(node) != 0;
+    const int entries = file.at<std::uint16_t>(node + 2);
+    for (int entry = 0; entry < entries; ++entry) {
+      const auto payload = file.at<std::uint64_t>(node + 4 + entry * (key_bytes + 8) + key_bytes);
+      const std::uint32_t index = payload;
+      file.require(is_leaf ? index < count && !seen[index] : nodes.size() <= count + 8);
+      if (is_leaf) seen[index] = true;
+      if (!is_leaf) nodes.push_back(payload);
+    }
+  }
+  file.require(std::ranges::count(seen, false) == 0);
 }
 
 /// libBigWig crashes on a file that is cut short. A whole one ends as it begins, from version 4 on.
 void require_whole(const fs::path& path) {
-  struct {
-    std::uint32_t magic = 0;
-    std::uint16_t version = 0;
-  } head;
-  std::uint32_t tail = 0;
-  const int descriptor = open_local(path);
-  const off_t size = lseek(descriptor, 0, SEEK_END);
-  const bool read = pread(descriptor, &head, sizeof head, 0) == sizeof head &&
-                    pread(descriptor, &tail, sizeof tail, size - sizeof tail) == sizeof tail;
-  close(descriptor);
-  if (!read || head.magic != BIGWIG_MAGIC) {
-    throw InputError(path, "is not a bigWig file", "give it the extension of its format");
+  require_local(path);
+  const std::uint64_t size = fs::is_regular_file(path) ? fs::file_size(path) : 0;
+  const auto refuse = [&] {
+    throw InputError(path, "is not a bigWig file",
+                     "unpack it if it is gzipped, or give it the extension of its format");
+  };
+  if (size < 8) refuse();
+  Fields file(path);
+  if (file.at<std::uint32_t>(0) != BIGWIG_MAGIC) {
+    const auto head = file.at<std::array<char, 8>>(0);
+    refuse_foreign_format(path, {head.data(), head.size()});
+    refuse();
   }
-  if (head.version >= 4 && tail != BIGWIG_MAGIC) throw_damaged(path);
+  file.require(file.at<std::uint16_t>(4) < 4 || file.at<std::uint32_t>(size - 4) == BIGWIG_MAGIC);
+  const std::uint64_t zoom_levels = file.at<std::uint16_t>(6);
+  const auto summary = file.at<std::uint64_t>(44);
+  file.require(64 + 24 * zoom_levels < size && summary < size - 40);
+  require_sound_names(file, file.at<std::uint64_t>(8));
 }
 
 }  // namespace
@@ -50,8 +96,7 @@ BigWigReader::BigWigReader(fs::path path) : path_(std::move(path)), file_(new Fi
   if (!file_->handle) throw_damaged(path_);
   const chromList_t& list = *file_->handle->cl;
   for (std::int64_t index = 0; index < list.nKeys; ++index) {
-    if (list.chrom[index] == nullptr) throw_damaged(path_);
-    chromosomes_.add(list.chrom[index], list.len[index]);
+    chromosomes_.add(list.chrom[index], list.len[index], path_, 0);
   }
 }
 
@@ -69,6 +114,7 @@ void BigWigReader::scan(int chromosome, const std::function<void(Interval)>& vis
     if (!found) throw_damaged(path_);
     for (std::uint32_t index = 0; index < found->l; ++index) {
       const float value = found->value[index];
+      if (found->end[index] < found->start[index]) throw_damaged(path_);
       if (std::isinf(value)) {
         throw InputError(path_, fmt::format("is infinite at {}:{}", name, found->start[index]),
                          "replace infinite values, for instance by adding a pseudocount");

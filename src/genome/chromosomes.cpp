@@ -1,8 +1,10 @@
 #include "genome/chromosomes.hpp"
 
+#include <optional>
+
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "genome/table.hpp"
+#include "genome/headings.hpp"
 
 namespace locusfit {
 namespace {
@@ -13,48 +15,94 @@ std::string common_spelling(std::string_view name) {
   return spelling == "mt" || spelling == "mitochondrion_genome" ? "m" : spelling;
 }
 
+std::size_t hash_of(const std::string& spelling) { return std::hash<std::string>()(spelling); }
+
+/// Moves past the headings, and returns the column of the names.
+std::optional<std::size_t> find_first_chromosome(TableReader& row, const std::string& fix) {
+  std::optional<InputError> not_a_table;
+  for (Headings headings; !headings.are_too_many() && row.next(); headings.add(row)) {
+    if (!counts_columns(row, 2)) {
+      if (headings.lack_a_column(row) || headings.find_row_number(row, 1)) return 1;
+      if (row.is_numeric(1)) return 0;
+    }
+    if (!not_a_table) {
+      not_a_table.emplace(row.lines().path(), row.lines().line_number(),
+                          excerpt(row.line()) + " is not a chromosome with its length", fix);
+    }
+    if (row[0].starts_with('>')) break;
+    log_info("{}: skipped {} as a heading", row.lines().path().string(), excerpt(row.line()));
+  }
+  if (not_a_table) throw InputError(*not_a_table);
+  return std::nullopt;
+}
+
 }  // namespace
 
 Chromosomes::Chromosomes(const std::vector<std::string>& names,
                          const std::vector<std::int64_t>& lengths) {
-  for (std::size_t index = 0; index < names.size(); ++index) add(names[index], lengths.at(index));
+  for (std::size_t index = 0; index < names.size(); ++index)
+    append(names[index], lengths.at(index));
 }
 
 Chromosomes Chromosomes::read(const fs::path& path) {
   const std::string fix = "give each chromosome's name and length, one a line";
   Chromosomes chromosomes;
-  for (TableReader row(path); row.next();) {
-    const bool is_heading = chromosomes.size() == 0 && !row.is_numeric(1);
-    if (is_heading && row.lines().line_number() < 10 && !row[0].starts_with('>')) {
-      log_info("{}: skipped {} as a heading", path.string(), excerpt(row.line()));
+  TableReader row(path);
+  const std::optional<std::size_t> column = find_first_chromosome(row, fix);
+  for (bool more = column.has_value(); more; more = row.next()) {
+    const std::string name(row[*column]);
+    if (is_total(row) || name == "*") continue;  // `samtools idxstats` ends with "*".
+    if (name.empty()) row.lines().fail("the row has no name", fix);
+    const std::int64_t length = row.coordinate(*column + 1, "length");
+    if (length == 0) row.lines().fail(excerpt(name) + " has length 0", fix);
+    const int earlier = chromosomes.find(name);
+    if (earlier >= 0 && chromosomes.name(earlier) == name &&
+        chromosomes.length(earlier) == length) {
       continue;
     }
-    if (row[0].empty()) row.lines().fail("the row has no name", fix);
-    const std::int64_t length = row.coordinate(1, "length");
-    if (length == 0) row.lines().fail(excerpt(row[0]) + " has length 0", fix);
-    if (!chromosomes.add(std::string(row[0]), length)) {
-      row.lines().fail(excerpt(row[0]) + " is listed twice", fix);
-    }
+    chromosomes.add(name, length, path, row.lines().line_number());
   }
   if (chromosomes.size() == 0) throw InputError(path, "lists no chromosomes", fix);
   return chromosomes;
 }
 
-bool Chromosomes::add(const std::string& name, std::int64_t length) {
-  if (!by_name_.emplace(name, size()).second) return false;
-  const auto [entry, is_new] = by_any_spelling_.emplace(common_spelling(name), size());
-  if (!is_new) entry->second = -1;
+void Chromosomes::add(const std::string& name, std::int64_t length, const fs::path& source,
+                      std::size_t line) {
+  const auto refuse = [&](const std::string& cause, const std::string& fix) {
+    throw line > 0 ? InputError(source, line, cause, fix) : InputError(source, cause, fix);
+  };
+  if (name.size() > longest_name) {
+    refuse(fmt::format("the name is over {} bytes", longest_name), "shorten it");
+  }
+  if (size() == max_chromosomes) {
+    refuse(fmt::format("there are more than {} chromosomes", max_chromosomes),
+           "leave out the shortest scaffolds");
+  }
+  if (const int earlier = find(name); earlier >= 0 && names_[earlier] == name) {
+    refuse("a second chromosome is named " + excerpt(name),
+           "rename or remove one: a name ends at the first space");
+  }
+  append(name, length);
+}
+
+void Chromosomes::append(const std::string& name, std::int64_t length) {
+  by_spelling_.emplace(hash_of(common_spelling(name)), size());
   names_.push_back(name);
   lengths_.push_back(length);
-  return true;
 }
 
 int Chromosomes::find(std::string_view name) const {
-  if (const auto exact = by_name_.find(std::string(name)); exact != by_name_.end()) {
-    return exact->second;
+  const std::string spelling = common_spelling(name);
+  int found = -1;
+  int matches = 0;
+  for (auto [entry, end] = by_spelling_.equal_range(hash_of(spelling)); entry != end; ++entry) {
+    const std::string& own = names_[entry->second];
+    if (own == name) return entry->second;
+    if (common_spelling(own) != spelling) continue;
+    found = entry->second;
+    ++matches;
   }
-  const auto other = by_any_spelling_.find(common_spelling(name));
-  return other == by_any_spelling_.end() ? -1 : other->second;
+  return matches == 1 ? found : -1;
 }
 
 }  // namespace locusfit

@@ -12,6 +12,9 @@ namespace locusfit {
 
 /// The most that bigWig can address.
 inline constexpr std::int64_t max_chromosome_length = 4'294'967'295;
+inline constexpr int max_chromosomes = 2'000'000;
+/// Bytes in the name of a chromosome or of a FASTA record.
+inline constexpr std::size_t longest_name = 1000;
 
 /// The names and lengths of a genome's chromosomes, in its order.
 class Chromosomes {
@@ -23,8 +26,9 @@ class Chromosomes {
   /// Reads a chrom.sizes or .fai file.
   static Chromosomes read(const fs::path& path);
 
-  /// Returns false, having added nothing, if exactly this name is taken.
-  bool add(const std::string& name, std::int64_t length);
+  /// Refuses a name that is taken or too long, and one chromosome too many, as a fault of the file
+  /// `source` in that line, or as a whole if `line` is 0.
+  void add(const std::string& name, std::int64_t length, const fs::path& source, std::size_t line);
 
   /// The index of the chromosome of this name or, failing that, of another spelling of it (chr2L
   /// and 2L, chrM and MT, any case). -1 if there is none.
@@ -37,10 +41,11 @@ class Chromosomes {
   [[nodiscard]] const std::vector<std::int64_t>& lengths() const { return lengths_; }
 
  private:
+  void append(const std::string& name, std::int64_t length);
+
   std::vector<std::string> names_;
   std::vector<std::int64_t> lengths_;
-  std::unordered_map<std::string, int> by_name_;
-  std::unordered_map<std::string, int> by_any_spelling_;  // -1 where two chromosomes share one.
+  std::unordered_multimap<std::size_t, int> by_spelling_;  // A hash of what spellings share.
 };
 
 }  // namespace locusfit

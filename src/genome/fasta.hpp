@@ -18,11 +18,11 @@ struct FastaRecord {
   std::vector<Base> bases;
 };
 
-/// Streams the records of a FASTA file. IUPAC codes become unknown bases. Refuses any other
+/// Streams the records of a FASTA file. IUPAC codes and X become unknown bases. Refuses any other
 /// character, a record without a name or bases, and a file without records.
 class FastaReader {
  public:
-  explicit FastaReader(const fs::path& path) : lines_(path) {}
+  explicit FastaReader(const fs::path& path, int threads = 1) : lines_(path, threads) {}
 
   /// Reads the next record whole. Returns false at the end of the file.
   bool next(FastaRecord& record);
@@ -43,7 +43,19 @@ class FastaReader {
   std::int64_t unknown_bases_ = 0;
 };
 
+/// Nothing for a letter that is neither a base nor an IUPAC code.
+std::optional<Base> to_base(char letter);
+
 /// The bases as upper-case letters.
 std::string to_letters(std::span<const Base> bases);
+
+struct NamedPlace {
+  std::string chromosome;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+};
+
+/// From "chr2R:100-1100", and from "site7::chr2R:100-1100(+)" as bedtools also writes.
+std::optional<NamedPlace> parse_place(std::string_view name);
 
 }  // namespace locusfit

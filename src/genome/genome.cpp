@@ -28,10 +28,7 @@ Json unpack_fasta(const fs::path& path, ScratchFile& file) {
     if (length > max_chromosome_length) {
       throw InputError(path, record.line, "the chromosome has 2^32 bases or more", "split it");
     }
-    if (!chromosomes.add(record.name, length)) {
-      throw InputError(path, record.line, "a second chromosome is named " + excerpt(record.name),
-                       "rename or remove one: a name ends at the first space");
-    }
+    chromosomes.add(record.name, length, path, record.line);
   }
   return {chromosomes.names(), chromosomes.lengths(), reader.unknown_bases()};
 }

@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "core/error.hpp"
+#include "genome/headings.hpp"
 
 namespace locusfit {
 namespace {
@@ -23,67 +24,77 @@ std::optional<std::size_t> find_column(const TableReader& header,
   return std::nullopt;
 }
 
+/// What a column header says.
+struct Header {
+  Columns columns;
+  std::optional<std::size_t> width;
+};
+
 /// Nothing unless the line names the start and the end.
-std::optional<Columns> named_columns(const TableReader& header, IntervalFormat format) {
-  const auto start = find_column(header, {"start", "chromstart", "begin"});
-  const auto end = find_column(header, {"end", "chromend", "stop"});
-  const auto chromosome = find_column(header, {"chrom", "chr", "chromosome", "seqnames", "contig"});
+std::optional<Header> read_header(const TableReader& line, IntervalFormat format) {
+  const auto start = find_column(line, {"start", "chromstart", "begin"});
+  const auto end = find_column(line, {"end", "chromend", "stop"});
+  const auto chromosome = find_column(line, {"chrom", "chr", "chromosome", "seqnames", "contig"});
   if (!start || !end || (!chromosome && *start != 1)) return std::nullopt;
-  const auto value = format == IntervalFormat::Peaks
-                         ? find_column(header, {"signalvalue", "signal"})
-                         : find_column(header, {"score", "value"});
-  const std::size_t first = std::min({chromosome.value_or(0), *start, *end});
-  return Columns{chromosome.value_or(0), *start, *end,
-                 value.value_or(standard_columns(format, first).value)};
+  const auto width = find_column(line, {"width"});
+  auto value = format == IntervalFormat::Peaks ? find_column(line, {"signalvalue", "signal"})
+                                               : find_column(line, {"score", "value"});
+  if (!value) {
+    value = standard_columns(format, std::min({chromosome.value_or(0), *start, *end})).value;
+    if (value == width || value == find_column(line, {"strand"})) value = line.size();
+  }
+  return Header{{chromosome.value_or(0), *start, *end, *value}, width};
 }
 
-/// pandas heads columns that have no names with their numbers.
-bool counts_columns(const TableReader& row) {
-  const std::size_t first = row[0].empty() ? 1 : 0;
-  return row[first] == "0" && row[first + 1] == "1" && row[first + 2] == "2";
+/// BED's end is its start plus its width. GRanges count from 1, and there the end is one less.
+bool counts_from_one(const TableReader& row, const Columns& columns, std::size_t width) {
+  return row.is_numeric(width) &&
+         row.coordinate(width, "width") ==
+             row.coordinate(columns.end, "end") - row.coordinate(columns.start, "start") + 1;
 }
 
 }  // namespace
 
-bool is_browser_line(const TableReader& row) {
-  return (row[0] == "track" || row[0] == "browser") && !row.is_numeric(1);
+bool is_aside(const TableReader& row, const Chromosomes& chromosomes) {
+  if (row[0] == "track" || row[0] == "browser") return !row.is_numeric(1);
+  const auto is_chromosome = [&](std::size_t column) { return chromosomes.find(row[column]) >= 0; };
+  return is_total(row) && !is_chromosome(0) && (row.is_numeric(1) || !is_chromosome(1));
 }
 
 std::optional<Columns> find_first_interval(TableReader& row, IntervalFormat format,
                                            const Chromosomes& chromosomes) {
-  constexpr int most_titles = 20;
-  std::optional<Columns> named;
-  bool indented = false;         // The line above heads its row numbers with an empty cell.
-  std::size_t quoted_cells = 0;  // In the line above. R's write.table has none for row numbers.
+  Headings headings;
+  std::optional<Header> header;
   std::optional<InputError> not_a_table;
-  for (int titles = 0; titles <= most_titles && row.next();) {
-    if (is_browser_line(row)) continue;
-    Columns columns = named.value_or(standard_columns(format, 0));
-    const bool follows_number = !row.is_numeric(1) && row.is_numeric(2) && row.is_numeric(3) &&
-                                (row[0].empty() || row.is_numeric(0));
-    if ((quoted_cells > 2 && row.size() == quoted_cells + 1) ||
-        (!named && (follows_number || (indented && row.is_numeric(0) && row.is_numeric(3))))) {
-      columns = {columns.chromosome + 1, columns.start + 1, columns.end + 1, columns.value + 1};
-    }
+  while (!headings.are_too_many() && row.next()) {
+    if (is_aside(row, chromosomes)) continue;
+    const bool numbered =
+        headings.lack_a_column(row) || (!header && headings.find_row_number(row, 2));
+    const std::size_t shift = numbered ? 1 : 0;
+    const Columns plain = header ? header->columns : standard_columns(format, 0);
+    Columns columns = {plain.chromosome + shift, plain.start + shift, plain.end + shift,
+                       plain.value + shift};
     const bool has_numbers = row.is_numeric(columns.start) && row.is_numeric(columns.end);
-    if (!counts_columns(row) && (has_numbers || chromosomes.find(row[columns.chromosome]) >= 0)) {
+    if (!counts_columns(row, 3) &&
+        (has_numbers || chromosomes.find(row[columns.chromosome]) >= 0)) {
+      if (header && header->width && counts_from_one(row, columns, *header->width + shift)) {
+        columns.first_base = 1;
+      }
       return columns;
     }
-    if (titles++ == 0) {
+    if (!not_a_table) {
       not_a_table.emplace(row.lines().path(), row.lines().line_number(),
                           excerpt(row.line()) + " is not an interval", bed_columns);
     }
-    if (!named) {
-      named = named_columns(row, format);
-      // Cells before the coordinates may hold spaces.
-      if (named && std::max({named->chromosome, named->start, named->end}) > 2)
-        row.keep_separator();
-    }
-    indented = row[0].empty();
-    quoted_cells = row.line().starts_with('"') ? row.size() : 0;
-    if (titles > most_titles) named.reset();
+    headings.add(row);
+    if (header) continue;
+    header = read_header(row, format);
+    // Cells before the coordinates may hold spaces.
+    if (header &&
+        std::max({header->columns.chromosome, header->columns.start, header->columns.end}) > 2)
+      row.keep_separator();
   }
-  if (not_a_table && !named) throw InputError(*not_a_table);
+  if (not_a_table && (!header || headings.are_too_many())) throw InputError(*not_a_table);
   return std::nullopt;
 }
 

@@ -16,10 +16,11 @@ struct Columns {
   std::size_t start = 1;
   std::size_t end = 2;
   std::size_t value = 0;
+  std::int64_t first_base = 0;  // 1 in a table of Bioconductor's GRanges.
 };
 
-/// A `track` or `browser` line.
-bool is_browser_line(const TableReader& row);
+/// A line that may stand between intervals: `track`, `browser`, or a spreadsheet's total.
+bool is_aside(const TableReader& row, const Chromosomes& chromosomes);
 
 /// Moves `row` past titles and a column header to the first interval, and says which column holds
 /// what: a header may name them, and R and pandas put row numbers first. Returns nothing for a

@@ -24,6 +24,20 @@ int match(std::string_view name, const Chromosomes& chromosomes, IntervalReport&
   return index;
 }
 
+void read_ends(const TableReader& row, const Columns& columns, Interval& interval) {
+  interval.start = row.coordinate(columns.start, "start") - columns.first_base;
+  interval.end = row.coordinate(columns.end, "end");
+  if (interval.start < 0) {
+    row.lines().fail("start is 0, but the first row's width shows that the table counts from 1",
+                     "correct the row");
+  }
+  if (interval.end < interval.start) {
+    row.lines().fail(fmt::format("end {} is before start {}", interval.end, interval.start),
+                     "put the smaller coordinate first, on either strand");
+  }
+  if (row[columns.chromosome].empty()) row.lines().fail("the row has no chromosome", bed_columns);
+}
+
 IntervalReport scan_text(const fs::path& path, const Chromosomes& chromosomes, IntervalUse use,
                          const Visit& visit) {
   const IntervalFormat format = interval_format(path).value_or(IntervalFormat::Bed);
@@ -36,20 +50,14 @@ IntervalReport scan_text(const fs::path& path, const Chromosomes& chromosomes, I
 
   std::string name;
   Interval interval;
-  do {
-    if (is_browser_line(row)) continue;
-    interval.start = row.coordinate(columns->start, "start");
-    interval.end = row.coordinate(columns->end, "end");
-    if (interval.end < interval.start) {
-      row.lines().fail(fmt::format("end {} is before start {}", interval.end, interval.start),
-                       "put the smaller coordinate first, on either strand");
-    }
+  for (bool more = true; more; more = row.next()) {
+    const bool same_chromosome = !name.empty() && row[columns->chromosome] == name;
+    if (!same_chromosome && is_aside(row, chromosomes)) continue;
+    read_ends(row, *columns, interval);
     if (is_signal) interval.value = row.value(columns->value);
     has_values = has_values || row.size() > columns->value;
     report.unscored = report.unscored && interval.value == 0;
-    if (row[columns->chromosome].empty())
-      row.lines().fail("the row has no chromosome", bed_columns);
-    if (row[columns->chromosome] != name) {
+    if (!same_chromosome) {
       name = row[columns->chromosome];
       interval.chromosome = match(name, chromosomes, report);
     }
@@ -69,7 +77,7 @@ IntervalReport scan_text(const fs::path& path, const Chromosomes& chromosomes, I
     }
     ++report.rows;
     visit(interval);
-  } while (row.next());
+  }
   if (is_signal && !has_values && format != IntervalFormat::Bed) {
     throw InputError(path, fmt::format("has no values in column {}", columns->value + 1),
                      "give the file the extension of its format");

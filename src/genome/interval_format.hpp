@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "genome/text_file.hpp"
+#include "genome/input_path.hpp"
 
 namespace locusfit {
 

@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "genome/bigwig_writer.hpp"
 #include "genome/interval_format.hpp"
+#include "genome/text_file.hpp"
 
 namespace locusfit {
 namespace {
@@ -59,7 +60,7 @@ ScoreFormat score_format(const fs::path& path) {
   const auto format = interval_format(path);
   if (format == IntervalFormat::Bed) return ScoreFormat::Bed;
   if (format == IntervalFormat::BedGraph) return ScoreFormat::BedGraph;
-  if (format == IntervalFormat::BigWig && format_stem(path) == path.stem()) {
+  if (format == IntervalFormat::BigWig && !has_gzip_extension(path)) {
     return ScoreFormat::BigWig;
   }
   throw UsageError("the format of " + path.string() + " is not one for scores along a genome",

@@ -71,8 +71,9 @@ bool TableReader::next() {
   while (lines_.next(line_)) {
     while (line_.starts_with(' ')) line_.remove_prefix(1);  // A tab there ends an empty cell.
     split();
-    if (!cells_.empty() && !cells_.front().starts_with('#') && !trimmed(line_).starts_with('#'))
+    if (!cells_.empty() && !cells_.front().starts_with('#') && !trimmed(line_).starts_with('#')) {
       return true;
+    }
   }
   return false;
 }
@@ -91,10 +92,7 @@ void TableReader::split() {
     std::string_view cell = trimmed(line_.substr(start, end - start));
     start = end + 1;
     if (cell.empty() && separator_ == ' ') continue;
-    if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"') {
-      cell = trimmed(cell.substr(1, cell.size() - 2));
-    }
-    cells_.push_back(cell);
+    cells_.push_back(trimmed(unquoted(cell)));
   }
   while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
 }

@@ -4,9 +4,10 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/files.hpp"
+#include "core/text.hpp"
+#include "genome/input_path.hpp"
 
 struct BGZF;
 
@@ -16,13 +17,14 @@ struct CloseBgzf {
   void operator()(BGZF* file) const;
 };
 
-/// The lines of a local text file or pipe: plain, gzip or bgzip. Line ends of any system and a
-/// byte-order mark are removed.
+/// The lines of a local text file or pipe: plain, gzip or bgzip. Line ends of any system are
+/// removed, and so are byte-order marks, which joined files have in their middle.
 class LineReader {
  public:
   static constexpr std::size_t longest_line = 1 << 20;
 
-  explicit LineReader(fs::path path);
+  /// More `threads` speed up bgzip only.
+  explicit LineReader(fs::path path, int threads = 1);
 
   /// The next line, valid until the next call. Returns false at the end of the file.
   bool next(std::string_view& line);
@@ -31,6 +33,8 @@ class LineReader {
   bool next_piece(std::string_view& piece);
   /// Whether the last piece was the first of its line.
   [[nodiscard]] bool began_line() const { return began_line_; }
+  /// Refuses the line if that piece was not all of it.
+  void require_whole_line() const;
 
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] std::size_t line_number() const { return line_; }
@@ -64,24 +68,5 @@ class TextWriter {
   StagedPath staged_;
   std::unique_ptr<BGZF, CloseBgzf> file_;
 };
-
-/// Refuses a path that is not a readable file on this machine, without opening it.
-void require_local(const fs::path& path);
-
-/// Opens a local file for reading and returns its descriptor, which the caller closes.
-int open_local(const fs::path& path);
-
-/// In lower case, without ".gz" or ".bgz": ".bedgraph" for "a.bedGraph.gz".
-std::string format_extension(const fs::path& path);
-/// The file's name without those extensions: "H2A.Z" for "tracks/H2A.Z.bedGraph.gz".
-std::string format_stem(const fs::path& path);
-
-std::string lower_case(std::string_view text);
-/// Without the spaces and tabs around it.
-std::string_view trimmed(std::string_view text);
-/// A piece of a user's file, for a message: in quotes, cut short, and without control characters.
-std::string excerpt(std::string_view text);
-/// "a, b, c and 7 more", for a message.
-std::string list_some(const std::vector<std::string>& items, std::size_t most = 5);
 
 }  // namespace locusfit

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <map>
+#include <optional>
+#include <set>
 #include <string_view>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "genome/interval_format.hpp"
+#include "genome/text_file.hpp"
 
 namespace locusfit {
 namespace {
@@ -17,8 +21,25 @@ constexpr const char* formats =
     "a track's name ends in .bw, .bigWig, .bedGraph, .bg, .bdg, .bed, .narrowPeak or .broadPeak, "
     "with .gz if it is gzipped";
 
-void add_folder(const fs::path& folder, std::vector<fs::path>& paths) {
-  const std::size_t before = paths.size();
+using PathsByName = std::map<std::string, fs::path>;
+
+void require_few_enough(std::size_t tracks, const fs::path& source) {
+  if (tracks <= max_tracks) return;
+  throw InputError(source, fmt::format("makes more than {} tracks", max_tracks), "give fewer");
+}
+
+void add_track(const fs::path& path, PathsByName& tracks) {
+  require_local(path);
+  const auto [taken, is_new] = tracks.emplace(format_stem(path), path);
+  if (!is_new && fs::weakly_canonical(taken->second) != fs::weakly_canonical(path)) {
+    throw InputError(path, "has the same track name as " + taken->second.string(),
+                     "rename one of the files, or leave it out");
+  }
+  require_few_enough(tracks.size(), path);
+}
+
+/// Returns the names of the folder's other files.
+std::vector<std::string> add_folder(const fs::path& folder, std::vector<fs::path>& paths) {
   std::vector<std::string> others;
   for (const fs::path& path : fs::directory_iterator(folder)) {
     if (path.filename().string().starts_with('.')) continue;
@@ -28,31 +49,71 @@ void add_folder(const fs::path& folder, std::vector<fs::path>& paths) {
       others.push_back(path.filename());
     }
   }
-  if (paths.size() == before) throw InputError(folder, "holds no tracks", formats);
   std::ranges::sort(others);
-  if (!others.empty()) log_info("{}: not taken as tracks: {}", folder.string(), list_some(others));
+  return others;
 }
 
-void add_list(const fs::path& list, std::vector<fs::path>& paths) {
-  const std::size_t before = paths.size();
+struct ListEntry {
+  std::string text;
+  std::size_t line = 0;
+};
+
+std::vector<ListEntry> read_list(const fs::path& list) {
+  std::vector<ListEntry> entries;
+  std::set<std::string> seen;
   LineReader lines(list);
   for (std::string_view line; lines.next(line);) {
     line = trimmed(line);
-    if (line.empty() || line.starts_with('#')) continue;
-    if (line.size() > 1 && line.starts_with('"') && line.ends_with('"')) {
-      line = line.substr(1, line.size() - 2);
-    }
-    if (!interval_format(line)) {
+    if (line.empty() || line.starts_with('#') || !seen.emplace(unquoted(line)).second) continue;
+    if (line.size() > PATH_MAX || line.find('\t') != std::string_view::npos) {
       lines.fail("this file was read as a list of tracks, but " + excerpt(line) + " is not one",
                  formats);
     }
-    // A list of what `ls tracks/*` printed is relative to where it was made and is being used.
-    const fs::path beside = list.parent_path() / line;
-    paths.push_back(fs::exists(beside) ? beside : fs::path(line));
-    if (!fs::exists(paths.back()))
-      lines.fail(beside.string() + " does not exist", "check the path");
+    entries.push_back({std::string(unquoted(line)), lines.line_number()});
+    require_few_enough(entries.size(), list);
   }
-  if (paths.size() == before) throw InputError(list, "lists no tracks", "write one path a line");
+  if (entries.empty()) throw InputError(list, "lists no tracks", "write one path or name a line");
+  return entries;
+}
+
+/// The track file that a list's line is the path of, if any. What `ls tracks/*` printed is
+/// relative to where the list was made and is being used, so that is tried too.
+std::optional<fs::path> listed_file(const fs::path& list, const std::string& line) {
+  if (!interval_format(line)) return std::nullopt;
+  for (const fs::path& path : {list.parent_path() / line, fs::path(line)}) {
+    if (std::error_code unreachable; fs::exists(path, unreachable)) return path;
+  }
+  return std::nullopt;
+}
+
+/// Adds a list's files, and those of `offered` that it names. Returns whether it names any.
+bool add_list(const fs::path& list, std::vector<fs::path> offered, PathsByName& tracks) {
+  std::vector<ListEntry> names;
+  for (const ListEntry& entry : read_list(list)) {
+    if (const auto path = listed_file(list, entry.text)) {
+      add_track(*path, tracks);
+    } else {
+      names.push_back(entry);
+    }
+  }
+  if (names.empty()) return false;
+  if (offered.empty()) add_folder(fs::absolute(list).parent_path(), offered);
+  std::multimap<std::string, fs::path> by_name;
+  for (const fs::path& path : offered) {
+    by_name.emplace(format_stem(path), path);
+    by_name.emplace(path.filename(), path);
+  }
+  for (const auto& [name, line] : names) {
+    const auto [first, end] = by_name.equal_range(name);
+    if (first == end) {
+      throw InputError(
+          list, line,
+          "this file was read as a list of tracks, but there is no track " + excerpt(name),
+          std::string("check it, or give its folder to --tracks too; ") + formats);
+    }
+    for (auto match = first; match != end; ++match) add_track(match->second, tracks);
+  }
+  return true;
 }
 
 std::map<std::string, int> index_by(const std::vector<TrackFile>& tracks,
@@ -84,32 +145,40 @@ std::string on_other_strand(std::string_view name) {
 
 std::vector<TrackFile> find_tracks(const std::vector<std::string>& sources) {
   std::vector<fs::path> paths;
+  std::vector<fs::path> lists;
   for (const std::string& source : sources) {
-    if (fs::is_directory(source)) {
-      add_folder(source, paths);
-    } else if (interval_format(source)) {
-      paths.emplace_back(source);
-    } else {
-      add_list(source, paths);
+    if (!fs::is_directory(source)) {
+      (interval_format(source) ? paths : lists).emplace_back(source);
+      continue;
     }
+    const std::size_t before = paths.size();
+    const std::vector<std::string> others = add_folder(source, paths);
+    if (paths.size() == before) throw InputError(source, "holds no tracks", formats);
+    if (!others.empty()) log_info("{}: not taken as tracks: {}", source, list_some(others));
   }
-  if (paths.size() > max_tracks) {
-    throw Error(fmt::format("{} tracks were given", paths.size()),
-                fmt::format("give at most {}", max_tracks));
-  }
-  std::map<std::string, fs::path> by_name;
-  for (const fs::path& path : paths) {
-    require_local(path);
-    const auto [taken, is_new] = by_name.emplace(format_stem(path), path);
-    if (!is_new && fs::weakly_canonical(taken->second) != fs::weakly_canonical(path)) {
-      throw InputError(path, "has the same track name as " + taken->second.string(),
-                       "rename one of the files, or leave it out");
-    }
-  }
+  std::ranges::sort(paths);
+  PathsByName by_name;
+  bool picked = false;
+  for (const fs::path& list : lists) picked = add_list(list, paths, by_name) || picked;
+  if (picked) paths.clear();
+  for (const fs::path& path : paths) add_track(path, by_name);
   std::vector<TrackFile> tracks;
   tracks.reserve(by_name.size());
   for (const auto& [name, path] : by_name) tracks.push_back({name, path});
   return tracks;
+}
+
+std::vector<std::string> read_track_names(const fs::path& list,
+                                          const std::vector<std::string>& known) {
+  const std::set<std::string> is_known(known.begin(), known.end());
+  std::vector<std::string> names;
+  std::set<std::string> seen;
+  for (const auto& [text, line] : read_list(list)) {
+    const bool is_path = !is_known.contains(text) && interval_format(text);
+    const std::string name = is_path ? format_stem(text) : text;
+    if (seen.insert(name).second) names.push_back(name);
+  }
+  return names;
 }
 
 std::vector<TrackFile> select_tracks(const std::vector<TrackFile>& tracks,

@@ -15,8 +15,14 @@ struct TrackFile {
 };
 
 /// The tracks that `sources` name, sorted by name. A source is a track file, a folder of them, or
-/// a list with one path a line (relative to the list). Refuses two tracks of one name.
+/// a list. A list's line is a path, relative to the list, or a track's name. Names pick among the
+/// other sources' tracks or, without any, among those beside the list. Refuses two of one name.
 std::vector<TrackFile> find_tracks(const std::vector<std::string>& sources);
+
+/// The names in such a list, each once, in its order. A path stands for its track's name, unless
+/// the whole line is one of the `known` names.
+std::vector<std::string> read_track_names(const fs::path& list,
+                                          const std::vector<std::string>& known = {});
 
 /// The tracks of these names, in this order. Refuses missing ones.
 std::vector<TrackFile> select_tracks(const std::vector<TrackFile>& tracks,

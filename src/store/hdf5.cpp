@@ -72,20 +72,23 @@ void require_written(bool written, const fs::path& path) {
 }
 
 bool put_array(hid_t file, const std::string& name, hid_t type, const void* values,
-               std::size_t count, std::size_t columns) {
+               std::size_t count, const std::vector<std::size_t>& row,
+               Hdf5Writer::Checksums checksums) {
   constexpr std::size_t chunk_bytes = 1 << 18;
-  const int rank = columns == 0 ? 1 : 2;
-  const std::size_t width = std::max<std::size_t>(columns, 1);
-  const std::array<hsize_t, 2> shape = {count / width, width};
+  std::vector<hsize_t> shape = {count};
+  for (const std::size_t size : row) {
+    shape[0] /= std::max<std::size_t>(size, 1);
+    shape.push_back(size);
+  }
+  const int rank = static_cast<int>(shape.size());
   const Handle space(H5Screate_simple(rank, shape.data(), nullptr));
   const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_obj_track_times(layout, false);
-  if (count > 0) {
+  if (count > 0 && checksums == Hdf5Writer::Checksums::OfEachArray) {
     // Chunks of even size: the last one is stored whole, however little it holds.
     const hsize_t chunks = count * H5Tget_size(type) / chunk_bytes + 1;
-    const std::array<hsize_t, 2> chunk = {(shape[0] + chunks - 1) / chunks, width};
-    H5Pset_chunk(layout, rank, chunk.data());
-    H5Pset_fletcher32(layout);
+    shape[0] = (shape[0] + chunks - 1) / chunks;
+    if (H5Pset_chunk(layout, rank, shape.data()) < 0 || H5Pset_fletcher32(layout) < 0) return false;
   }
   const Handle array(H5Dcreate2(file, name.c_str(), type, space, H5P_DEFAULT, layout, H5P_DEFAULT));
   return array >= 0 &&
@@ -135,12 +138,14 @@ Hdf5File::~Hdf5File() {
 
 // HDF5 cannot close a file once a write to it has failed, and then crashes at exit. So it never
 // touches the disk here: a full disk is met by `write_file`, outside the lock.
-Hdf5Writer::Hdf5Writer(fs::path path) : Hdf5File(std::move(path)) {
+Hdf5Writer::Hdf5Writer(fs::path path, Checksums checksums)
+    : Hdf5File(std::move(path)), checksums_(checksums) {
   const auto lock = enter_hdf5();
   const Handle creation(H5Pcreate(H5P_FILE_CREATE));
   H5Pset_obj_track_times(creation, false);
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110);
+  // From this version on, the index of an array's chunks has a checksum too.
+  H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
   keep_in_memory(access, image_);
   // HDF5 would load an existing file of the same name, and tells open files apart by name.
   static std::uint64_t files_made = 0;
@@ -150,9 +155,9 @@ Hdf5Writer::Hdf5Writer(fs::path path) : Hdf5File(std::move(path)) {
 }
 
 void Hdf5Writer::write_array(const std::string& name, Hdf5Type type, const void* values,
-                             std::size_t count, std::size_t columns) {
+                             std::size_t count, const std::vector<std::size_t>& row) {
   const auto lock = enter_hdf5();
-  require_written(put_array(id_, name, element_type(type), values, count, columns), path_);
+  require_written(put_array(id_, name, element_type(type), values, count, row, checksums_), path_);
 }
 
 void Hdf5Writer::write_texts(const std::string& name, std::span<const std::string> texts) {
@@ -161,7 +166,8 @@ void Hdf5Writer::write_texts(const std::string& name, std::span<const std::strin
   std::string table;
   for (const std::string& text : texts) table.append(text).append(width - text.size(), '\0');
   const auto lock = enter_hdf5();
-  require_written(put_array(id_, name, text_type(width), table.data(), texts.size(), 0), path_);
+  require_written(
+      put_array(id_, name, text_type(width), table.data(), texts.size(), {}, checksums_), path_);
 }
 
 void Hdf5Writer::set_attribute(const std::string& name, std::string_view text) {
@@ -190,7 +196,9 @@ Hdf5Reader::Hdf5Reader(fs::path path, std::string fix)
   if (error) throw InputError(path_, error.message(), fix_);
   const auto lock = enter_hdf5();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
   H5Pset_file_locking(access, false, true);  // A published file never changes.
+#endif
   id_ = H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access);
   if (id_ < 0) throw InputError(path_, "is unreadable, damaged or not an HDF5 file", fix_);
 }

@@ -51,16 +51,23 @@ class Hdf5File {
   std::string image_;  // The bytes of a file being built, which HDF5 touches until it is closed.
 };
 
-/// Builds a file in memory. Arrays carry checksums, and equal content gives equal bytes.
+/// Builds a file in memory. Equal content gives equal bytes.
 class Hdf5Writer : Hdf5File {
  public:
-  explicit Hdf5Writer(fs::path path);
+  enum class Checksums { OfEachArray, KeptElsewhere };
 
-  /// Writes a vector or a span: one-dimensional, or as [size / columns, columns].
+  explicit Hdf5Writer(fs::path path, Checksums checksums = Checksums::OfEachArray);
+
+  /// Writes a vector or a span as an array whose rows each have the shape `row`.
+  template <typename Values>
+  void write(const std::string& name, const Values& values, const std::vector<std::size_t>& row) {
+    write_array(name, hdf5_type_of<typename Values::value_type>(), values.data(), values.size(),
+                row);
+  }
+  /// One-dimensional, or as [size / columns, columns].
   template <typename Values>
   void write(const std::string& name, const Values& values, std::size_t columns = 0) {
-    write_array(name, hdf5_type_of<typename Values::value_type>(), values.data(), values.size(),
-                columns);
+    write(name, values, std::vector<std::size_t>(columns > 0 ? 1 : 0, columns));
   }
   void write_texts(const std::string& name, std::span<const std::string> texts);
 
@@ -72,7 +79,9 @@ class Hdf5Writer : Hdf5File {
 
  private:
   void write_array(const std::string& name, Hdf5Type type, const void* values, std::size_t count,
-                   std::size_t columns);
+                   const std::vector<std::size_t>& row);
+
+  Checksums checksums_;
 };
 
 /// Reads a published file. A missing, mistyped or damaged item is an InputError.

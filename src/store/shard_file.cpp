@@ -99,7 +99,7 @@ ShardInfo describe_shard(const Shard& shard) {
 }
 
 ShardInfo write_shard(const fs::path& path, const Schema& schema, const Shard& shard) {
-  Hdf5Writer file(path);
+  Hdf5Writer file(path, Hdf5Writer::Checksums::KeptElsewhere);
   file.set_attribute("version", dataset_format_version);
   file.set_attribute("window", schema.window);
   file.set_attribute("flank", schema.flank);

@@ -1,5 +1,7 @@
 #include "genome/fasta.hpp"
 
+#include <fstream>
+
 #include "core/random.hpp"
 #include "fixture.hpp"
 #include "genome/genome.hpp"
@@ -88,12 +90,38 @@ TEST_F(Fasta, AGenomeGivesItsBasesAndNBeyondItsEnds) {
   EXPECT_TRUE(to_letters(genome.fetch(1, 0, letters.size())) == letters);
 }
 
+TEST_F(Fasta, EveryByteIsReadAlikeWhereverItStandsInALongLine) {
+  const std::string plain = "ACGTNacgtnACGTNacgtnACGTNacgtnACGTN";
+  const auto outcome = [&](const std::string& letters) -> std::string {
+    std::ofstream(scratch / "a.fa") << ">a\nA" << letters;
+    try {
+      return to_letters(Genome::read(scratch / "a.fa").fetch(0, 0, 50));
+    } catch (const InputError&) {
+      return "refused";
+    }
+  };
+  for (int byte = 0; byte < 256; ++byte) {
+    std::string line = plain;
+    line[byte % line.size()] = static_cast<char>(byte);
+    std::string spaced;  // A space takes the line off the fast path.
+    for (const char letter : line) spaced += {letter, ' '};
+    EXPECT_EQ(outcome(line), outcome(spaced)) << byte;
+  }
+}
+
 TEST_F(Fasta, ChromSizesGiveAGenomeWithoutSequence) {
-  const Genome genome(Chromosomes::read(file("s", "name,size\nchr2L,1e+05\nchrM,16\n")));
-  EXPECT_THAT(genome.chromosomes().lengths(), testing::ElementsAre(100'000, 16));
-  EXPECT_EQ(to_letters(genome.fetch(0, 0, 2)), "NN");
+  for (const char* text :
+       {"name,size\n1,1e+05\nchrM,16\n", "1\t100000\t6\t60\t61\nchrM 16\n*\t0",
+        "Sizes\n\n1;100000\nchrM;16\n1;100000\nTotal;100016\n", ",0,1\n0,1,100000\n1,chrM,16\n",
+        "\"V1\" \"V2\"\n\"1\" \"1\" 1e+05\n\"2\" \"chrM\" 16\n"}) {
+    const Genome genome(Chromosomes::read(file("s", text)));
+    EXPECT_THAT(genome.chromosomes().names(), testing::ElementsAre("1", "chrM")) << text;
+    EXPECT_THAT(genome.chromosomes().lengths(), testing::ElementsAre(100'000, 16)) << text;
+    EXPECT_EQ(to_letters(genome.fetch(0, 0, 2)), "NN");
+  }
   EXPECT_THAT([&] { Chromosomes::read(file("s", "a\t1\na\t2\n")); }, refuses("s:2"));
   EXPECT_THAT([&] { Chromosomes::read(file("s", "a\t1\nb\tx\n")); }, refuses("s:2"));
+  EXPECT_THAT([&] { Chromosomes::read(file("s", ">a\nACGT\n")); }, refuses("s:1"));
 }
 
 TEST(Chromosomes, OtherSpellingsMatchUnlessTwoWould) {

@@ -109,6 +109,22 @@ TEST_F(Tracks, AreNamedAfterTheirFilesWhereverTheyAreListed) {
   EXPECT_THAT([&] { find_tracks({file("list", "\ngone.bw\n")}); }, refuses("list:2"));
 }
 
+TEST_F(Tracks, AListOfNamesPicksAmongTheOthers) {
+  for (const char* name : {"set/H2A.Z.bw", "set/a;b.bed.gz", "set/c.bed.bw", "set/d.bg"}) {
+    file(name, "");
+  }
+  const std::string names = "\uFEFF# the best\r\nc.bed\r\n\r\n\"a;b\"\r\nH2A.Z \r\nc.bed";
+  const auto named = [](const char* name) { return testing::Field(&TrackFile::name, name); };
+  const auto picked = ElementsAre(named("H2A.Z"), named("a;b"), named("c.bed"));
+  EXPECT_THAT(find_tracks({file("picks", names), scratch / "set"}), picked);
+  EXPECT_THAT(find_tracks({file("set/picks", names)}), picked);
+  EXPECT_THAT(read_track_names(scratch / "picks", {"c.bed"}), ElementsAre("c.bed", "a;b", "H2A.Z"));
+  EXPECT_THAT(read_track_names(file("paths", "set/d.bg\n")), ElementsAre("d"));
+  EXPECT_THAT(
+      [&] { find_tracks({scratch / "set", file("picks", "d\nH2A\n")}); },
+      refuses("picks:2: this file was read as a list of tracks, but there is no track 'H2A'"));
+}
+
 TEST_F(Tracks, StrandsArePairedByWholeWords) {
   EXPECT_THAT(strand_mates({{"gro_Plus_1"},
                             {"CTCF"},
@@ -126,7 +142,7 @@ TEST_F(Scores, ComeBackFromBigWigAndBedGraph) {
   Chromosomes many;
   std::vector<Interval> scores;
   for (int index = 0; index < 600; ++index) {
-    many.add(fmt::format("contig{}", index), 30'000);
+    many.add(fmt::format("contig{}", index), 30'000, {}, 0);
     for (int start = 0; start < (index % 200 == 1 ? 30'000 : index % 3 * 6); start += 3) {
       scores.push_back({index, start, start + 2, float(RandomKey(start).at(index).uniform())});
     }
