@@ -31,10 +31,15 @@ count_gpus() {
     echo "${#gpus[@]}"
 }
 
+# Whether mpirun is that of MPICH or Intel MPI, whose options differ from Open MPI's.
+is_hydra() {
+    [[ $(mpirun --version 2>&1) =~ HYDRA|Intel ]]
+}
+
 # run_mpirun MPIRUN_OPTION... -- ARGUMENT...
 #
-# Unasked, mpirun binds each of up to two ranks to a single core, whatever threads they run. Unbound
-# ranks share out their node's cores themselves.
+# Unasked, Open MPI binds each of up to two ranks to a single core, whatever threads they run.
+# Unbound ranks share out their node's cores themselves.
 run_mpirun() {
     local options=() locusfit
     while [[ $1 != -- ]]; do
@@ -43,5 +48,6 @@ run_mpirun() {
     done
     shift
     locusfit=$(find_locusfit) || exit
-    exec mpirun --bind-to none "${options[@]}" "$(readlink -f "$locusfit")" "$@"
+    is_hydra || options+=(--bind-to none)
+    exec mpirun "${options[@]}" "$(readlink -f "$locusfit")" "$@"
 }

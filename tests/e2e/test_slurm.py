@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -64,7 +66,7 @@ def scripts(locusfit, tmp_path_factory):
 @pytest.fixture(scope="module")
 def cluster(locusfit, scripts, tmp_path_factory):
     if os.geteuid() != 0 or not shutil.which("sbatch"):
-        pytest.skip("a throwaway Slurm needs root and `launch/setup --tests`")
+        pytest.skip("a throwaway Slurm needs root and `launch/setup --slurm`")
     folder = tmp_path_factory.mktemp("jobs") / "my jobs"
     folder.mkdir()
     tell = (
@@ -128,6 +130,26 @@ def test_an_srun_without_mpi_is_refused_with_the_fix(locusfit, study, cluster):
     result = cluster("srun", "--nodes=2", "--mem=1G", *words, check=False)
     assert result.returncode == 1 and "srun --mpi=pmix" in result.stderr
     assert not (cluster.folder / "refused").exists()
+
+
+def test_a_command_typed_into_an_srun_shell_runs_alone(locusfit, study, cluster):
+    def train(run):
+        settings = LONG | {"train.epochs": 1}
+        return shlex.join(locusfit.command(*arguments("train", study.windows, run, settings)))
+
+    typed = f"{train('typed')}; srun --overlap --mpi=pmix -n 2 {train('launched')}; true"
+    shell = ["srun", "--ntasks=2", "--mem=1G", "--pty", "bash", "-c", f"[[ -t 0 ]] || exit 0; {typed}"]
+    screen = cluster("script", "--quiet", "--command", shlex.join(shell), os.devnull).stdout
+    assert re.findall(r"(\d) rank\(s\)", screen) == ["1", "2"], screen
+
+
+def test_a_job_takes_nothing_from_the_one_that_it_was_submitted_in(study, cluster):
+    inherited = ["SLURM_MEM_PER_CPU=100", "SLURM_CPU_BIND=quiet,mask_cpu:0xF000"]
+    inherited += ["SLURM_CPU_BIND_LIST=0xF000", "LOCUSFIT_MPI=absent"]  # One task needs no MPI.
+    script = cluster.scripts / "slurm/train.sbatch"
+    words = arguments("train", study.windows, "nested", LONG | {"train.epochs": 1})[1:]
+    job = cluster("env", *inherited, "sbatch", "--parsable", *SMALL_JOB, "-N1", script, *words)
+    cluster.wait_for_end(job.stdout.strip())
 
 
 def test_many_nodes_starts_ranks_on_every_node_of_a_job(study, cluster):

@@ -1,6 +1,7 @@
 """sweep and status: grids, ranking, halving, cross-validation and workers."""
 
 import json
+import resource
 import statistics
 
 import numpy as np
@@ -188,3 +189,19 @@ def test_trials_share_each_workers_own_gpu(emulated, study, tmp_path):
     log = emulated(*words, ranks=2).stderr
     assert "2 trial(s) at a time on GPU 0" in log and "2 trial(s) at a time on GPU 1" in log
     assert [row["state"] for row in rows_of(tmp_path)] == 4 * ["done"]
+
+
+def test_a_grid_of_thousands_of_families_is_refused_within_little_memory(locusfit, tmp_path):
+    def upto(most):
+        return ",".join(map(str, range(1, most + 1)))
+
+    (tmp_path / "huge.ini").write_text(
+        "[model]\narchitecture = zdna, zdna-track, zdna-window\n"
+        f"conv_layers = {upto(32)}\nlstm_layers = {upto(16)}\n[train]\nbatch = {upto(20_000)}\n"
+    )
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (200 << 20, 200 << 20))
+
+    message = locusfit.refusal("sweep", "-c", tmp_path / "huge.ini", "--dry-run", preexec_fn=cap)
+    assert "has 30720000 trials" in message and "up to 20000" in message
