@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(locusfit VERSION 0.1.0 LANGUAGES C CXX) # HDF5's and MPI's find modules need C.
+project(locusfit VERSION 0.1.0
+  DESCRIPTION "Trains networks that find functional elements in a genome"
+  LANGUAGES C CXX) # HDF5's and MPI's find modules need C.
 
 option(LOCUSFIT_TESTS "Build the tests" ON)
 option(LOCUSFIT_ENGINE_ONLY "Build only the engines, their tests and their benchmark" OFF)
 option(LOCUSFIT_WERROR "Treat compiler warnings as errors" OFF)
 
-include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
@@ -21,9 +22,7 @@ if(NOT LOCUSFIT_ENGINE_ONLY)
   foreach(folder baselines sweep motifs interpret report cli)
     add_subdirectory(src/${folder})
   endforeach()
-  install(DIRECTORY configs slurm DESTINATION share/locusfit USE_SOURCE_PERMISSIONS)
-  install(PROGRAMS launch/one-node launch/many-nodes DESTINATION share/locusfit/launch)
-  install(FILES launch/common.sh DESTINATION share/locusfit/launch)
+  include(cmake/Install.cmake)
 endif()
 
 if(LOCUSFIT_TESTS)

@@ -1,7 +1,7 @@
-# Each target first installs what is missing (see launch/setup). CMAKE_FLAGS go to CMake.
+# build, demo and test first install what is missing (see launch/setup). CMAKE_FLAGS go to CMake.
 VENV := $(shell launch/setup --print-venv)
 
-.PHONY: build demo test
+.PHONY: build demo reference test
 
 build:
 	launch/setup
@@ -10,6 +10,10 @@ build:
 
 demo: build
 	launch/demo build/bin/locusfit build/demo
+
+reference:
+	cmake --build build --target locusfit
+	build/bin/locusfit --reference >docs/reference.md
 
 test:
 	launch/setup --tests

@@ -2,7 +2,8 @@
 
 option(LOCUSFIT_CUDA "Build for GPUs if there is a CUDA toolkit and LibTorch has CUDA" ON)
 
-if(NOT LOCUSFIT_CUDA)
+if(NOT LOCUSFIT_CUDA OR NOT TARGET LibTorch::cuda)
+  message(STATUS "No GPU support: it needs LOCUSFIT_CUDA and a LibTorch built for CUDA")
   return()
 endif()
 find_program(LOCUSFIT_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME PATHS /usr/local/cuda
@@ -12,8 +13,8 @@ if(LOCUSFIT_NVCC AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
 endif()
 include(CheckLanguage)
 check_language(CUDA) # Also fails if nvcc rejects the host compiler.
-if(NOT CMAKE_CUDA_COMPILER OR NOT TARGET LibTorch::cuda)
-  message(STATUS "No GPU support: it needs a working nvcc and a LibTorch built for CUDA")
+if(NOT CMAKE_CUDA_COMPILER)
+  message(STATUS "No GPU support: it needs a working nvcc")
   return()
 endif()
 

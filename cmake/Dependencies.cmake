@@ -25,7 +25,11 @@ find_package(HDF5 1.10.2 REQUIRED COMPONENTS C)
 if(HDF5_IS_PARALLEL) # As many sites' modules are. Its header includes mpi.h.
   target_link_libraries(HDF5::HDF5 INTERFACE MPI::MPI_CXX)
 endif()
-find_package(Protobuf REQUIRED)
+# From version 22 on only Protobuf's own package knows what to link. Debian 12 lacks that package.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf REQUIRED)
+endif()
 find_package(ONNX REQUIRED)
 
 find_package(PkgConfig REQUIRED)

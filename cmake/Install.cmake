@@ -1,0 +1,22 @@
+# What `cmake --install` and `cpack` ship beside the program, its modules and the library.
+
+set(share share/locusfit)
+install(DIRECTORY configs slurm examples DESTINATION ${share} USE_SOURCE_PERMISSIONS)
+install(PROGRAMS launch/demo launch/one-node launch/many-nodes DESTINATION ${share}/launch)
+install(FILES launch/common.sh DESTINATION ${share}/launch)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/locusfit)
+install(DIRECTORY docs DESTINATION share/doc/locusfit)
+install(FILES completion/locusfit.bash DESTINATION share/bash-completion/completions RENAME locusfit)
+install(FILES completion/_locusfit DESTINATION share/zsh/site-functions)
+install(FILES completion/locusfit.fish DESTINATION share/fish/vendor_completions.d)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_FILE_NAME locusfit-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT locusfit)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+include(CPack)
