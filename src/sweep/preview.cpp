@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/log.hpp"
+#include "core/tsv.hpp"
 #include "sweep/table.hpp"
 #include "train/bench.hpp"
 #include "train/training_loop.hpp"

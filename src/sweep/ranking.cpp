@@ -12,13 +12,19 @@ bool has_result(const TaskState& task) {
 
 Spread spread_of(const std::vector<const Figures*>& models) {
   Spread spread{.count = static_cast<int>(models.size())};
+  std::vector<double> values;
   for (const std::string& name : figure_names()) {
-    const auto is_defined = [&](const Figures* figures) { return figures->contains(name); };
-    if (models.empty() || !std::ranges::all_of(models, is_defined)) continue;
+    values.clear();
+    for (const Figures* figures : models) {
+      if (const auto found = figures->find(name); found != figures->end()) {
+        values.push_back(found->second);
+      }
+    }
+    if (values.empty() || values.size() < models.size()) continue;
     double mean = 0;
     double squares = 0;
-    for (const Figures* figures : models) mean += figures->at(name) / spread.count;
-    for (const Figures* figures : models) squares += std::pow(figures->at(name) - mean, 2);
+    for (const double value : values) mean += value / spread.count;
+    for (const double value : values) squares += std::pow(value - mean, 2);
     spread.mean[name] = mean;
     if (spread.count > 1) spread.deviation[name] = std::sqrt(squares / (spread.count - 1));
   }
@@ -39,6 +45,7 @@ Standing standing_of(std::vector<const Trial*> trials, const Board& board) {
     standing.has_failures |= task.phase == Phase::Failed;
   }
   standing.valid = spread_of(models);
+  standing.valid_merit = merit_of(standing.valid.mean, board.rules().rank_by);
   return standing;
 }
 
@@ -73,7 +80,7 @@ std::vector<Standing> rank_settings(const Board& board) {
   }
   const auto strength = [&](const Standing& standing) {
     return std::tuple(standing.valid.count > 0, !standing.has_failures,
-                      merit_of(standing.folds.mean, figure), merit_of(standing.valid.mean, figure),
+                      merit_of(standing.folds.mean, figure), standing.valid_merit,
                       std::string_view(standing.best().setting));
   };
   std::ranges::sort(standings, std::greater(), strength);

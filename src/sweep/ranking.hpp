@@ -19,6 +19,7 @@ struct Spread {
 struct Standing {
   std::vector<const Trial*> trials;  // The best first.
   Spread valid;
+  double valid_merit = worst_merit;  // Of its mean.
   bool has_failures = false;
   bool is_finalist = false;
   Spread folds;  // Of the best trial's cross-validation, once every fold has a result.

@@ -1,8 +1,8 @@
 #include "sweep/table.hpp"
 
-#include <algorithm>
 #include <array>
 
+#include "core/tsv.hpp"
 #include "sweep/ranking.hpp"
 
 namespace locusfit {
@@ -58,16 +58,6 @@ Cells row(const Board& board, int rank, const Standing& standing, const Trial& t
 }
 
 }  // namespace
-
-std::string tsv_line(const Cells& cells) {
-  std::string line;
-  for (std::string text : cells) {
-    std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, ' ');
-    (line += text) += '\t';
-  }
-  line.back() = '\n';
-  return line;
-}
 
 Cells axis_cells(const Trial& trial, const Cells& axes) {
   Cells cells;

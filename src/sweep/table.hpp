@@ -4,9 +4,6 @@
 
 namespace locusfit {
 
-/// One line of a table. Tabs and line ends within a cell become spaces.
-std::string tsv_line(const std::vector<std::string>& cells);
-
 /// A trial's value of each axis; empty where the axis has no effect on it.
 std::vector<std::string> axis_cells(const Trial& trial, const std::vector<std::string>& axes);
 
