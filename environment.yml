@@ -23,7 +23,7 @@ dependencies:
   - fmt
   - nlohmann_json
   - zlib
-  - libdeflate
+  - libdeflate  # Makes htslib faster.
   - libxgboost * cpu*
   - libsvm
   - liblbfgs

@@ -33,7 +33,6 @@ Cells header(const Board& board) {
 }
 
 Cells row(const Board& board, int rank, const Standing& standing, const Trial& trial) {
-  constexpr std::array phases = {"pending", "running", "halted", "done", "failed"};
   const TaskState& task = board[trial.id];
   const Result result = task.phase == Phase::Failed ? Result() : task.result;
   const bool is_finalist = standing.is_finalist && &trial == &standing.best();
@@ -41,8 +40,7 @@ Cells row(const Board& board, int rank, const Standing& standing, const Trial& t
   const Figures test = is_finalist ? board[test_task(trial, board)].result.figures : Figures();
   const std::string& rank_by = board.rules().rank_by;
 
-  Cells cells = {result.epochs > 0 ? std::to_string(rank) : "", trial.id,
-                 phases.at(static_cast<std::size_t>(task.phase))};
+  Cells cells = {result.epochs > 0 ? std::to_string(rank) : "", trial.id, phase_name(task.phase)};
   append(cells, axis_cells(trial, board.axes()));
   append(cells, {std::to_string(trial.parameters), std::to_string(result.epochs),
                  std::to_string(result.best_epoch), fmt::format("{:.2f}", result.seconds)});
@@ -58,6 +56,11 @@ Cells row(const Board& board, int rank, const Standing& standing, const Trial& t
 }
 
 }  // namespace
+
+std::string phase_name(Phase phase) {
+  constexpr std::array names = {"pending", "running", "halted", "done", "failed"};
+  return names.at(static_cast<std::size_t>(phase));
+}
 
 Cells axis_cells(const Trial& trial, const Cells& axes) {
   Cells cells;

@@ -4,6 +4,9 @@
 
 namespace locusfit {
 
+/// "pending", "running", "halted", "done" or "failed".
+std::string phase_name(Phase phase);
+
 /// A trial's value of each axis; empty where the axis has no effect on it.
 std::vector<std::string> axis_cells(const Trial& trial, const std::vector<std::string>& axes);
 
