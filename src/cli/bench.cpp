@@ -8,22 +8,20 @@
 #include "core/log.hpp"
 #include "data_prep/simulate.hpp"
 #include "genome/track_files.hpp"
+#include "train/training_loop.hpp"
 
 namespace locusfit {
 namespace {
 
 /// Windows like those of the architecture's paper, unless `window` or `tracks` says otherwise.
 ShardSet simulated_windows(const RunConfig& config, int window, int tracks) {
-  const bool tiles = config.model.architecture.starts_with("zdna");
-  Schema schema{.window = window > 0 ? window
-                          : tiles    ? 5000
-                                     : 1000,
-                .flank = 100,
-                .per_base = tiles,
-                .labels = {"simulated"}};
-  for (int track = 0; track < (tracks >= 0 ? tracks : tiles ? 1030 : 0); ++track) {
+  Schema schema = paper_schema(config.model);
+  if (window > 0) schema.window = window;
+  if (tracks < 0) tracks = schema.per_base ? 1030 : 0;
+  for (int track = 0; track < tracks; ++track) {
     schema.tracks.push_back({std::to_string(track), 1, track});
   }
+  plan_model(config, schema);  // Refuses a model that is too large before any window is made.
   const int batches = std::clamp(1'000'000 / schema.window / config.batch, 1, 8);
   return {schema, random_shard(schema, static_cast<std::size_t>(batches) * config.batch)};
 }
@@ -63,8 +61,9 @@ void bench_command(const Arguments& arguments) {
                               ? simulated_windows(config, window, tracks)
                               : ShardSet(Dataset(data), Split::Train, config.shard_bytes());
   const World& world = World::launched();
-  const BenchResult result =
-      (line.given("predict") ? bench_prediction : bench_training)(config, shards, seconds, world);
+  const auto listed = with_listed_tracks(config, shards);
+  const BenchResult result = (line.given("predict") ? bench_prediction : bench_training)(
+      config, listed ? *listed : shards, seconds, world);
   if (!world.is_root()) return;
   if (!line.given("json")) {
     return fmt::print("{:.0f} samples/s ({:.0f} to {:.0f}); {}\n", result.samples_per_s,

@@ -5,31 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/model_options.hpp"
-#include "core/error.hpp"
-#include "core/log.hpp"
 #include "train/run_folder.hpp"
 
 namespace locusfit {
-namespace {
-
-/// The data that the user names, or else that of the run.
-Dataset open_data(const std::string& run, const std::string& named) {
-  const RunIdentity trained = RunFolder(run).identity();
-  if (named.empty() && !fs::exists(trained.data_folder)) {
-    throw InputError(trained.data_folder, "held the run's data, and is gone",
-                     "name it with --data");
-  }
-  Dataset data(named.empty() ? trained.data_folder : fs::path(named));
-  if (data.manifest().id == trained.data_id) return data;
-  if (named.empty()) {
-    throw InputError(data.folder(), "no longer holds the data that the run was trained on",
-                     "name the data to evaluate on with --data");
-  }
-  log_info("the model was trained on other data, so it may have seen some of these windows");
-  return data;
-}
-
-}  // namespace
 
 void evaluate_command(const Arguments& arguments) {
   CommandLine line(
@@ -56,7 +34,7 @@ void evaluate_command(const Arguments& arguments) {
   const World& world = World::launched();
   const Evaluation evaluation =
       calls ? evaluate_calls(subject, Dataset(data), parse_split(split), compute.threads, world)
-            : evaluate_model(strands.load(subject), open_data(subject, data), parse_split(split),
+            : evaluate_model(strands.load(subject), open_run_data(subject, data), parse_split(split),
                              compute, world);
   if (!world.is_root()) return;
   if (json) return print_json(evaluation_to_json(evaluation));

@@ -48,9 +48,11 @@ StrandOption::StrandOption(CommandLine& line) {
                  "forward, or both to average them; by default those that it was trained on");
 }
 
-SavedModel StrandOption::load(const fs::path& run) const {
-  SavedModel model = load_model(run);
-  if (!strands_.empty()) model.both_strands = strands_ == "both";
+Ensemble StrandOption::load(const fs::path& run) const {
+  Ensemble model = load_ensemble(run);
+  for (SavedModel& member : model.members) {
+    if (!strands_.empty()) member.both_strands = strands_ == "both";
+  }
   return model;
 }
 

@@ -34,7 +34,7 @@ class StrandOption {
   StrandOption(const StrandOption&) = delete;
   StrandOption& operator=(const StrandOption&) = delete;
 
-  [[nodiscard]] SavedModel load(const fs::path& run) const;
+  [[nodiscard]] Ensemble load(const fs::path& run) const;
 
  private:
   std::string strands_;

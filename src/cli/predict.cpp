@@ -26,7 +26,7 @@ void predict_command(const Arguments& arguments) {
   add("genome", po::value(&genome)->value_name("FASTA"), "a genome to scan");
   add("chrom-sizes", po::value(&sizes)->value_name("FILE"),
       "in place of --genome, for a model of tracks alone");
-  add("tracks", po::value(&scan.tracks)->multitoken()->value_name("PATH..."),
+  add("tracks", po::value(&scan.sources.tracks)->multitoken()->value_name("PATH..."),
       "the model's tracks: files, a folder or a list");
   add("regions", po::value(&regions)->value_name("BED"), "scan only these");
   add("step", po::value(&scan.step)->value_name("N"),
@@ -46,19 +46,20 @@ void predict_command(const Arguments& arguments) {
   }
   if (sequences.empty() && output.empty()) line.reject("-o is missing");
   if (line.given("step") && scan.step < 1) line.reject("--step must be at least 1");
-  if (std::isnan(scan.min_score) || scan.min_score < 0 || scan.min_score > 1)
+  if (std::isnan(scan.min_score) || scan.min_score < 0 || scan.min_score > 1) {
     line.reject("--min-score is from 0 to 1");
+  }
   for (const std::string& input : {sequences, genome, sizes, regions}) {
     std::error_code missing;
     if (fs::equivalent(input, output, missing)) line.reject("-o names one of the inputs");
   }
 
-  const SavedModel model = strands.load(run);
+  const Ensemble model = strands.load(run);
   if (!sequences.empty()) {
     return predict_sequences(model, sequences, output, compute, World::launched());
   }
-  scan.genome = genome;
-  scan.chrom_sizes = sizes;
+  scan.sources.genome = genome;
+  scan.sources.chrom_sizes = sizes;
   scan.regions = regions;
   scan.output = output;
   predict_genome(model, scan, compute, World::launched());

@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "engine/logistic.hpp"
 #include "infer/call_scorer.hpp"
-#include "infer/split_scores.hpp"
+#include "infer/ensemble_scorer.hpp"
 
 namespace locusfit {
 namespace {
@@ -23,8 +23,10 @@ Evaluation evaluate(Scorer& scorer, const Thresholds& thresholds, const Dataset&
     throw InputError(data.folder(), fmt::format("has no {} windows", split_name(split)),
                      "choose another --split");
   }
-  const SplitScores scores = score_split(scorer, shards, world);
-  Evaluation result{.split = split, .labels = data.schema().labels};
+  Evaluation result{.split = split,
+                    .labels = data.schema().labels,
+                    .scores = score_split(scorer, shards, world)};
+  const SplitScores& scores = result.scores;
   ThreadPool pool(threads);
   result.windows = assess(scores.windows, thresholds.window, pool);
   if (!scores.bases.empty()) result.bases = assess(scores.bases, thresholds.base, pool);
@@ -74,18 +76,21 @@ std::string assessment_to_text(const Evaluation& evaluation, const Assessment& a
 
 }  // namespace
 
-Evaluation evaluate_model(const SavedModel& model, const Dataset& data, Split split,
-                          const ComputeSettings& compute, const World& world) {
+void require_labels(const Schema& model, const Dataset& data) {
   const auto& labels = data.schema().labels;
-  if (labels != model.schema.labels && labels.size() * model.schema.labels.size() > 1) {
+  if (labels != model.labels && labels.size() * model.labels.size() > 1) {
     throw InputError(data.folder(),
                      fmt::format("has the labels {}, but the model predicts {}",
-                                 fmt::join(labels, ", "), fmt::join(model.schema.labels, ", ")),
+                                 fmt::join(labels, ", "), fmt::join(model.labels, ", ")),
                      "prepare it from label files of the model's names, in that order");
   }
+}
+
+Evaluation evaluate_model(const Ensemble& model, const Dataset& data, Split split,
+                          const ComputeSettings& compute, const World& world) {
+  require_labels(model.schema, data);
   const EngineOptions options = resolve(compute, world);
-  Engine engine(Plan(model.spec), options, {model.weights});
-  ModelScorer scorer(engine, model, data.schema());
+  EnsembleScorer scorer(model, data.schema(), options);
   return evaluate(scorer, model.thresholds, data, split, options.threads, world);
 }
 

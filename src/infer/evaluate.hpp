@@ -6,6 +6,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "infer/compute.hpp"
+#include "infer/split_scores.hpp"
 #include "metrics/assessment.hpp"
 #include "store/model_file.hpp"
 
@@ -15,12 +16,16 @@ struct Evaluation {
   Split split = Split::Test;
   std::vector<std::string> labels;
   bool scores_are_logits = true;
+  SplitScores scores;
   Assessment windows;
   std::optional<Assessment> bases;
 };
 
+/// Refuses data whose labels are not those of the model. A single label may have any name.
+void require_labels(const Schema& model, const Dataset& data);
+
 /// Calls are made at the model's own thresholds. Collective.
-Evaluation evaluate_model(const SavedModel& model, const Dataset& data, Split split,
+Evaluation evaluate_model(const Ensemble& model, const Dataset& data, Split split,
                           const ComputeSettings& compute, const World& world);
 
 /// Scores another tool's BED, bedGraph or bigWig file, at the thresholds that suit it best on the

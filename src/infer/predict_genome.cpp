@@ -1,15 +1,14 @@
 #include <algorithm>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "engine/logistic.hpp"
-#include "genome/genome.hpp"
 #include "genome/interval_file.hpp"
 #include "genome/score_writer.hpp"
 #include "genome/text_file.hpp"
-#include "genome/track_store.hpp"
+#include "infer/ensemble_scorer.hpp"
 #include "infer/predict.hpp"
-#include "infer/scorer.hpp"
 
 namespace locusfit {
 namespace {
@@ -35,21 +34,29 @@ int reach(const Plan& plan) {
 
 /// A per-base model's cells leave out the bases that see a window's edge, and all windows start
 /// in step with its strides. The scores then show no seams.
-Grid grid_for(const Plan& plan, const Schema& schema, const GenomeScan& scan) {
-  const int window = schema.window;
+Grid grid_for(const Ensemble& model, const GenomeScan& scan) {
+  const int window = model.schema.window;
   int step = scan.step;
-  if (plan.per_window() || scan.per_tile) {
+  if (model.per_window() || scan.per_tile) {
     if (step > window) {
       throw UsageError(fmt::format("--step is longer than the model's window of {}", window),
                        "lower it");
     }
-    if (step == 0) step = schema.per_base ? window : std::max(window / 25, 1);
+    if (step == 0) step = model.schema.per_base ? window : std::max(window / 25, 1);
     return {step, (window - step) / 2};
   }
-  if (step > 0)
+  if (step > 0) {
     throw UsageError("this model scores every base", "leave out --step, or add --per-tile");
-  const int stride = plan.total_stride();
-  const int margin = std::min(reach(plan) + stride - 1, window / 3) / stride * stride;
+  }
+  int stride = 1;
+  int furthest = 0;
+  for (const SavedModel& member : model.members) {
+    const Plan plan(member.spec);
+    stride =
+        static_cast<int>(std::min<long>(std::lcm<long, long>(stride, plan.total_stride()), window));
+    furthest = std::max(furthest, reach(plan));
+  }
+  const int margin = std::min(furthest + stride - 1, window / 3) / stride * stride;
   return {std::max((window - 2 * margin) / stride, 1) * stride, margin, true};
 }
 
@@ -61,62 +68,28 @@ fs::path output_for(const fs::path& output, const Schema& schema, std::size_t la
          (stem + '.' + fs::path(schema.labels[label]).filename().string() + extensions);
 }
 
-std::vector<TrackFile> model_tracks(const Schema& schema, const std::vector<std::string>& sources) {
-  if (schema.tracks.empty() && !sources.empty()) {
-    throw UsageError("the model reads no tracks", "leave out --tracks");
+IntervalSet read_regions(const fs::path& path, const Chromosomes& chromosomes) {
+  IntervalFile file;
+  if (!path.empty()) file = read_intervals(path, chromosomes);
+  for (int i = 0; path.empty() && i < chromosomes.size(); ++i) {
+    file.intervals.push_back({i, 0, chromosomes.length(i)});
   }
-  if (schema.tracks.empty()) return {};
-  if (sources.empty()) {
-    throw UsageError(fmt::format("the model reads {} tracks", schema.tracks.size()),
-                     "name their folder, list or files with --tracks");
-  }
-  std::vector<std::string> names;
-  names.reserve(schema.tracks.size());
-  for (const TrackInfo& track : schema.tracks) names.push_back(track.name);
-  return select_tracks(find_tracks(sources), names);
+  if (file.intervals.empty()) throw InputError(path, "has no regions", "give a BED file");
+  for (const std::string& note : file.notes) log_line(note);
+  return IntervalSet(std::move(file.intervals));
 }
-
-/// The inputs of a scan, which each rank unpacks for itself.
-struct Inputs {
-  Inputs(const Schema& schema, const GenomeScan& scan, int threads)
-      : files(model_tracks(schema, scan.tracks)),
-        genome(scan.genome.empty() ? Genome(Chromosomes::read(scan.chrom_sizes))
-                                   : Genome::read(scan.genome)),
-        regions(read_regions(scan.regions, genome.chromosomes())),
-        pool(threads),
-        tracks(files, genome.chromosomes(), pool) {
-    for (const std::string& note : tracks.notes()) log_line(note);
-  }
-
-  static IntervalSet read_regions(const fs::path& path, const Chromosomes& chromosomes) {
-    IntervalFile file;
-    if (!path.empty()) file = read_intervals(path, chromosomes);
-    for (int i = 0; path.empty() && i < chromosomes.size(); ++i) {
-      file.intervals.push_back({i, 0, chromosomes.length(i)});
-    }
-    if (file.intervals.empty()) throw InputError(path, "has no regions", "give a BED file");
-    for (const std::string& note : file.notes) log_line(note);
-    return IntervalSet(std::move(file.intervals));
-  }
-
-  std::vector<TrackFile> files;
-  Genome genome;
-  IntervalSet regions;
-  ThreadPool pool;
-  TrackStore tracks;
-};
 
 class Scanner {
  public:
-  Scanner(const Schema& schema, const Inputs& inputs, Grid grid, ModelScorer& scorer)
-      : schema_(schema), inputs_(inputs), grid_(grid), scorer_(scorer) {}
+  Scanner(const GenomeWindows& windows, const IntervalSet& regions, Grid grid, Scorer& scorer)
+      : schema_(windows.schema()), windows_(windows), regions_(regions), grid_(grid), scorer_(scorer) {}
 
   /// Calls `body(cells)` for all cells that touch a region, `count` at a time.
   template <typename Body>
   void for_each_round(std::size_t count, const Body& body) const {
     std::vector<Interval> cells;
     Interval last;
-    for (const Interval& region : inputs_.regions.intervals()) {
+    for (const Interval& region : regions_.intervals()) {
       const std::int64_t done = last.chromosome == region.chromosome ? last.end : 0;
       for (std::int64_t start = std::max(region.start / grid_.step * grid_.step, done);
            start < region.end; start += grid_.step) {
@@ -130,16 +103,12 @@ class Scanner {
   /// Probabilities, [cells, values_per_cell, labels]; -1 for a cell that lies in a gap.
   [[nodiscard]] std::vector<float> score(std::span<const Interval> cells) const {
     std::vector<float> scores;
-    std::size_t first = 0;  // Of the neighbouring cells that are not yet scored.
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const bool gap = is_gap(cells[i]);
-      if (gap || (i > 0 && !cells[i - 1].meets(cells[i]))) {
-        score_neighbours(cells.subspan(first, i - first), scores);
-        first = gap ? i + 1 : i;
-      }
-      if (gap) scores.resize(scores.size() + values_per_cell() * schema_.labels.size(), -1);
+    while (!cells.empty()) {
+      std::size_t count = 1;
+      while (count < cells.size() && cells[count - 1].meets(cells[count])) ++count;
+      score_stretch(cells.first(count), scores);
+      cells = cells.subspan(count);
     }
-    score_neighbours(cells.subspan(first), scores);
     return scores;
   }
 
@@ -151,7 +120,7 @@ class Scanner {
     const int width = grid_.per_base ? 1 : grid_.step;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const Interval& cell = cells[i];
-      for (const Interval& region : inputs_.regions.overlapping(cell)) {
+      for (const Interval& region : regions_.overlapping(cell)) {
         const std::int64_t end = std::min(region.end, cell.end);
         for (std::int64_t at = std::max(region.start, cell.start); at < end; at += width) {
           const std::size_t value = i * values_per_cell() + (grid_.per_base ? at - cell.start : 0);
@@ -165,27 +134,26 @@ class Scanner {
  private:
   [[nodiscard]] std::size_t values_per_cell() const { return grid_.per_base ? grid_.step : 1; }
 
-  [[nodiscard]] bool is_gap(const Interval& cell) const {
-    if (!schema_.has_sequence) return false;
-    const auto bases = inputs_.genome.fetch(cell.chromosome, cell.start, cell.end);
-    return std::ranges::count(bases, unknown_base) == grid_.step;
-  }
-
-  void add_window(Shard& shard, int chromosome, std::int64_t start) const {
-    const std::int64_t end = start + schema_.window;
-    if (schema_.has_sequence) {
-      const auto bases = inputs_.genome.fetch(chromosome, start, end);
-      shard.bases.insert(shard.bases.end(), bases.begin(), bases.end());
+  /// Scores cells that follow each other, but for those that hold no known base.
+  void score_stretch(std::span<const Interval> cells, std::vector<float>& scores) const {
+    if (!schema_.has_sequence) return score_neighbours(cells, scores);
+    const std::vector<Base> bases =
+        windows_.genome().fetch(cells[0].chromosome, cells[0].start, cells.back().end);
+    std::size_t first = 0;  // Of the cells that are not yet scored.
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const auto own = std::span(bases).subspan(i * grid_.step, grid_.step);
+      if (std::ranges::any_of(own, [](Base base) { return base != unknown_base; })) continue;
+      score_neighbours(cells.subspan(first, i - first), scores);
+      scores.resize(scores.size() + values_per_cell() * schema_.labels.size(), -1);
+      first = i + 1;
     }
-    shard.names.emplace_back();
-    inputs_.tracks.append_runs(chromosome, start, end, shard.tracks.runs);
-    shard.tracks.finish_window();
+    score_neighbours(cells.subspan(first), scores);
   }
 
   void score_neighbours(std::span<const Interval> cells, std::vector<float>& scores) const {
     if (cells.empty()) return;
     const auto source = [&](Shard& shard, std::int64_t offset) {
-      add_window(shard, cells[0].chromosome, cells[0].start - grid_.margin + offset);
+      windows_.add(shard, cells[0].chromosome, cells[0].start - grid_.margin + offset);
     };
     const std::vector<float> logits =
         scorer_.score_sliding(source, cells.size(), grid_.step, !grid_.per_base);
@@ -198,42 +166,42 @@ class Scanner {
   }
 
   const Schema& schema_;
-  const Inputs& inputs_;
+  const GenomeWindows& windows_;
+  const IntervalSet& regions_;
   Grid grid_;
-  ModelScorer& scorer_;
+  Scorer& scorer_;
 };
 
 }  // namespace
 
-void predict_genome(const SavedModel& model, const GenomeScan& scan, const ComputeSettings& compute,
+void predict_genome(const Ensemble& model, const GenomeScan& scan, const ComputeSettings& compute,
                     const World& world) {
-  Schema schema = model.schema;
-  schema.flank = 0;
-  if (schema.has_sequence && scan.genome.empty()) {
-    throw UsageError("the model reads sequence", "give --genome in place of --chrom-sizes");
-  }
+  const Schema& schema = model.schema;
   score_format(scan.output);  // A wrong extension is refused before any long work.
   const EngineOptions options = resolve(compute, world);
-  Engine engine(Plan(model.spec), options, {model.weights});
-  const Grid grid = grid_for(engine.plan(), schema, scan);
-  ModelScorer scorer(engine, model, schema);
-  std::unique_ptr<Inputs> inputs;
-  world.together([&] { inputs = std::make_unique<Inputs>(schema, scan, options.threads); });
-  const Scanner scanner(schema, *inputs, grid, scorer);
+  const Grid grid = grid_for(model, scan);
+  std::unique_ptr<GenomeWindows> windows;
+  std::unique_ptr<IntervalSet> regions;
+  world.together([&] {
+    windows = std::make_unique<GenomeWindows>(schema, scan.sources, options.threads);
+    regions = std::make_unique<IntervalSet>(read_regions(scan.regions, windows->genome().chromosomes()));
+  });
+  EnsembleScorer scorer(model, windows->schema(), options);
+  const Scanner scanner(*windows, *regions, grid, scorer);
 
   std::vector<std::unique_ptr<ScoreWriter>> writers;
   world.on_root([&] {
     for (const float logit : grid.per_base ? model.thresholds.base : model.thresholds.window) {
       writers.push_back(ScoreWriter::create(output_for(scan.output, schema, writers.size()),
-                                            inputs->genome.chromosomes(), probability(logit)));
+                                            windows->genome().chromosomes(), probability(logit)));
     }
   });
   // Overlapping windows share work, and the more of them the better.
   const std::size_t overlap = std::min(schema.window / grid.step, 8);
   const std::size_t round = scorer.batch_size() * overlap * world.size();
-  std::int64_t windows = 0;
-  scanner.for_each_round(round, [&](const auto& cells) { windows += std::ssize(cells); });
-  ProgressBar progress("predicting", "windows", windows);
+  std::int64_t total = 0;
+  scanner.for_each_round(round, [&](const auto& cells) { total += std::ssize(cells); });
+  ProgressBar progress("predicting", "windows", total);
   scanner.for_each_round(round, [&](std::span<const Interval> cells) {
     const Range mine = world.share(cells.size());
     const auto scores = world.gather(scanner.score(cells.subspan(mine.begin, mine.size())));

@@ -5,47 +5,12 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "engine/logistic.hpp"
-#include "genome/fasta.hpp"
+#include "infer/ensemble_scorer.hpp"
+#include "infer/fasta_windows.hpp"
 #include "infer/predict.hpp"
-#include "infer/scorer.hpp"
 
 namespace locusfit {
 namespace {
-
-/// Reads records that are as long as the model's window.
-class WindowReader {
- public:
-  WindowReader(const fs::path& path, int window) : path_(path), fasta_(path), window_(window) {}
-
-  /// Up to `count` windows; none at the end of the file.
-  Shard read(std::size_t count) {
-    Shard shard;
-    for (FastaRecord record; shard.size() < count && fasta_.next_header(record);) {
-      while (record.bases.size() <= window_ && fasta_.append_bases(record.bases)) continue;
-      if (record.bases.size() != window_) refuse(record);
-      shard.names.push_back(record.name);
-      shard.bases.insert(shard.bases.end(), record.bases.begin(), record.bases.end());
-      shard.tracks.finish_window();
-    }
-    return shard;
-  }
-
- private:
-  [[noreturn]] void refuse(const FastaRecord& record) const {
-    const bool shorter = record.bases.size() < window_;
-    throw InputError(
-        path_, record.line,
-        fmt::format("{} has {} bases, but the model reads {}", excerpt(record.name),
-                    shorter ? std::to_string(record.bases.size()) : "more", window_),
-        shorter
-            ? "extend it with flanking sequence, or pad it evenly with N"
-            : "crop it around its centre, or scan the file with --genome in place of --sequences");
-  }
-
-  fs::path path_;
-  FastaReader fasta_;
-  std::size_t window_;
-};
 
 std::string table_rows(Scorer& scorer, const Shard& shard, Range rows, std::size_t labels) {
   const std::vector<float> logits = scorer.pool(shard, rows, scorer.score(shard, rows));
@@ -62,7 +27,7 @@ std::string table_rows(Scorer& scorer, const Shard& shard, Range rows, std::size
 
 }  // namespace
 
-void predict_sequences(const SavedModel& model, const fs::path& fasta, const fs::path& output,
+void predict_sequences(const Ensemble& model, const fs::path& fasta, const fs::path& output,
                        const ComputeSettings& compute, const World& world) {
   const Schema& schema = model.schema;
   if (!schema.tracks.empty()) {
@@ -73,7 +38,7 @@ void predict_sequences(const SavedModel& model, const fs::path& fasta, const fs:
   std::int64_t total = 0;
   world.together([&] {
     if (world.size() == 1 && !fs::is_regular_file(fasta)) return;
-    WindowReader reader(fasta, schema.window);
+    FastaWindows reader(fasta, schema.window);
     while (reader.read(1).size() > 0) ++total;
   });
 
@@ -91,11 +56,10 @@ void predict_sequences(const SavedModel& model, const fs::path& fasta, const fs:
     write(header + '\n');
   });
 
-  Engine engine(Plan(model.spec), resolve(compute, world), {model.weights});
   Schema bare = schema;
   bare.flank = 0;
-  ModelScorer scorer(engine, model, bare);
-  WindowReader reader(fasta, schema.window);
+  EnsembleScorer scorer(model, bare, resolve(compute, world));
+  FastaWindows reader(fasta, schema.window);
   ProgressBar progress("predicting", "sequences", total);
   for (Shard shard; (shard = reader.read(scorer.batch_size() * world.size())).size() > 0;) {
     const auto parts = world.gather_bytes(

@@ -34,6 +34,23 @@ std::vector<float> Scorer::pool(const Shard& shard, Range rows,
   return pooled;
 }
 
+std::vector<float> Scorer::score_sliding(const WindowSource& source, std::size_t count, int step,
+                                         bool pooled) {
+  const std::size_t per_window = (pooled ? 1 : positions()) * labels_;
+  std::vector<float> scores(count * per_window);
+  if (score_shared(source, step, scores)) return scores;
+  for (std::size_t first = 0; first < count; first += batch_size()) {
+    Shard shard;
+    for (std::size_t i = first; i < std::min(first + batch_size(), count); ++i) {
+      source(shard, static_cast<std::int64_t>(i) * step);
+    }
+    const Range rows{0, shard.size()};
+    const std::vector<float> part = score(shard, rows);
+    std::ranges::copy(pooled ? pool(shard, rows, part) : part, &scores[first * per_window]);
+  }
+  return scores;
+}
+
 ModelScorer::ModelScorer(Engine& engine, const SavedModel& model, const Schema& data)
     : Scorer(data, model.schema.labels.size()),
       engine_(engine),
@@ -91,7 +108,7 @@ std::vector<float> ModelScorer::pool(const Shard& shard, Range rows,
 
 /// Only windows that start in step with the trunk's stride can share it, so every `phases`-th
 /// window belongs to one pass. On the other strand a pass runs from its last window to its first.
-bool ModelScorer::try_sharing(const WindowSource& source, int step, std::span<float> scores) {
+bool ModelScorer::score_shared(const WindowSource& source, int step, std::span<float> scores) {
   const Trunk trunk = engine_.plan().trunk();
   const std::size_t phases = trunk.stride / std::gcd(step, trunk.stride);
   const int hop = step / std::gcd(step, trunk.stride);
@@ -119,23 +136,6 @@ bool ModelScorer::try_sharing(const WindowSource& source, int step, std::span<fl
     }
   }
   return true;
-}
-
-std::vector<float> ModelScorer::score_sliding(const WindowSource& source, std::size_t count,
-                                              int step, bool pooled) {
-  const std::size_t per_window = (pooled ? 1 : outputs_.size()) * labels_;
-  std::vector<float> scores(count * per_window);
-  if (try_sharing(source, step, scores)) return scores;
-  for (std::size_t first = 0; first < count; first += batch_size()) {
-    Shard shard;
-    for (std::size_t i = first; i < std::min(first + batch_size(), count); ++i) {
-      source(shard, static_cast<std::int64_t>(i) * step);
-    }
-    const Range rows{0, shard.size()};
-    const std::vector<float> part = score(shard, rows);
-    std::ranges::copy(pooled ? pool(shard, rows, part) : part, &scores[first * per_window]);
-  }
-  return scores;
 }
 
 }  // namespace locusfit

@@ -25,6 +25,18 @@ class Scorer {
   [[nodiscard]] virtual std::vector<float> pool(const Shard& shard, Range rows,
                                                 std::span<const float> scores) const;
 
+  /// Appends to a shard the window that starts `offset` bases after the first of a row of windows.
+  using WindowSource = std::function<void(Shard&, std::int64_t offset)>;
+  /// What `score`, or with `pooled` what `pool`, gives for `count` windows `step` bases apart.
+  std::vector<float> score_sliding(const WindowSource& source, std::size_t count, int step,
+                                   bool pooled);
+  /// Adds such windows' scores to `scores`, which is zero, if there is a faster way than one by
+  /// one.
+  virtual bool score_shared(const WindowSource& /*source*/, int /*step*/,
+                            std::span<float> /*scores*/) {
+    return false;
+  }
+
  protected:
   Scorer(const Schema& data, std::size_t labels) : flank_(data.flank), labels_(labels) {}
 
@@ -32,7 +44,7 @@ class Scorer {
   std::size_t labels_;
 };
 
-/// Scores are a model's logits.
+/// Scores are one network's logits.
 class ModelScorer : public Scorer {
  public:
   /// The engine holds the model's weights, and must outlive the scorer. `data` is what it reads.
@@ -44,17 +56,10 @@ class ModelScorer : public Scorer {
   /// Takes in the model's tile head.
   [[nodiscard]] std::vector<float> pool(const Shard& shard, Range rows,
                                         std::span<const float> scores) const override;
-
-  /// Appends to a shard the window that starts `offset` bases after the first of a row of windows.
-  using WindowSource = std::function<void(Shard&, std::int64_t offset)>;
-  /// What `score`, or with `pooled` what `pool`, gives for `count` windows `step` bases apart.
-  /// Where they overlap enough, they share their convolutions.
-  std::vector<float> score_sliding(const WindowSource& source, std::size_t count, int step,
-                                   bool pooled);
+  /// Windows that overlap enough share their convolutions.
+  bool score_shared(const WindowSource& source, int step, std::span<float> scores) override;
 
  private:
-  [[nodiscard]] bool try_sharing(const WindowSource& source, int step, std::span<float> scores);
-
   Engine& engine_;
   Encoder encoder_;
   int strands_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "comm/watchdog.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "engine/logistic.hpp"
@@ -96,6 +97,7 @@ SplitScores score_share(Scorer& scorer, const ShardSet& shards, Range mine) {
     if (begin >= end) continue;
     const auto shard = shards.load(index);
     for (std::size_t sample = begin; sample < end; sample += scorer.batch_size()) {
+      Watchdog::report("scoring");
       const Range rows{sample - first, std::min(sample + scorer.batch_size(), end) - first};
       const std::vector<float> scores = scorer.score(*shard, rows);
       if (std::ranges::any_of(scores, [](float score) { return std::isnan(score); })) {

@@ -22,7 +22,8 @@ struct SplitScores {
 };
 
 /// Scores every window once, unshifted, a shard at a time. Masked bases count for nothing.
-/// Collective: each rank scores a share, and all get the whole result.
+/// Collective: each rank scores a share, and all get the whole result. Reports to the
+/// thread's Watchdog as it goes.
 SplitScores score_split(Scorer& scorer, const ShardSet& shards, const World& world);
 
 /// The thresholds with the highest F1; 0 for a label with no positive.

@@ -38,7 +38,16 @@ void build_tad(const ModelSettings& settings, ModelSpec& model) {
       layer.activation = {settings.pool, settings.pool_stride, true};
     }
   }
+  if (settings.kmer > 0) {
+    model.layers[0].kind = LayerKind::Embedding;
+    model.layers[0].length = settings.kmer;
+    model.layers[0].activation.relu = false;  // A table can hold any function of a word as it is.
+  }
+  if (settings.segments > 0) {
+    model.layers.push_back({.kind = LayerKind::Mean, .width = settings.segments});
+  }
   if (name.ends_with("_LSTM")) add_lstms(settings, std::max(settings.lstm_layers, 1), model);
+  if (settings.head == "mean") model.layers.push_back({.kind = LayerKind::Mean, .width = 1});
   if (name.ends_with("_Dense")) {
     model.layers.insert(model.layers.end(), settings.dense_layers,
                         {.kind = LayerKind::Dense,
@@ -110,12 +119,15 @@ const std::vector<std::string>& architecture_names() {
   return names;
 }
 
+bool is_for_tiles(const ModelSettings& settings) { return settings.architecture.starts_with("zdna"); }
+
 bool has_effect(const ModelSettings& settings, std::string_view field) {
   const std::string& name = settings.architecture;
-  const bool zdna = name.starts_with("zdna");
+  const bool zdna = is_for_tiles(settings);
   const bool recurrent = name.ends_with("_LSTM") || (zdna && name != "zdna-cnn");
   if (field == "conv_layers") return zdna;
   if (field == "pool" || field == "pool_stride") return !zdna;
+  if (field == "kmer" || field == "segments" || field == "head") return !zdna;
   if (field == "lstm_layers") return recurrent;
   if (field == "lstm_units") return recurrent && (name != "zdna" || settings.lstm_layers > 0);
   if (field == "dense_layers" || field == "dense_units") return name.ends_with("_Dense");
@@ -133,7 +145,7 @@ ModelSpec build_model(const ModelSettings& settings, const InputShape& input, in
   }
   ModelSpec model{
       .input = input, .labels = labels, .track_power = static_cast<float>(settings.track_power)};
-  if (settings.architecture.starts_with("zdna")) {
+  if (is_for_tiles(settings)) {
     build_zdna(settings, model);
   } else {
     build_tad(settings, model);

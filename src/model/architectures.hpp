@@ -24,10 +24,16 @@ struct ModelSettings {
   int track_channels = 0;
   double track_power = 1;
   double dropout = 0.3;
+  int kmer = 0;      // If positive, the first layer embeds words of this length.
+  int segments = 0;  // If positive, the convolutions' steps are averaged over this many stretches.
+  std::string head = "flatten";  // Or "mean": how the last steps reach the dense layers.
 };
 
 /// The 13 of the TAD paper, the 3 of the Z-DNA paper, and `zdna`.
 const std::vector<std::string>& architecture_names();
+
+/// Whether the architecture is one for tiles, with padded convolutions, rather than for windows.
+bool is_for_tiles(const ModelSettings& settings);
 
 /// Whether a field of ModelSettings, by its name, has any effect with the other settings given.
 bool has_effect(const ModelSettings& settings, std::string_view field);

@@ -6,6 +6,8 @@
 namespace locusfit {
 namespace {
 
+constexpr double embedding_bound = 0.1;  // Small, so that a rare word stays without effect.
+
 double weight_bound(Initialisation scheme, const Stage& stage, double fan_in, double fan_out) {
   if (scheme == Initialisation::Torch) return 1 / std::sqrt(stage.is_lstm() ? stage.width : fan_in);
   if (scheme == Initialisation::He && stage.activation.relu) return std::sqrt(6 / fan_in);
@@ -47,6 +49,10 @@ std::vector<float> initial_parameters(const Plan& plan, Initialisation scheme, R
     }
   };
   for (const Stage& stage : plan.stages()) {
+    if (stage.operation == Operation::Embedding) {
+      draw(stage.weight, embedding_bound);
+      continue;
+    }
     // Bases keep their own fan-in: a thousand mostly empty tracks must not shrink their weights.
     const int inputs = stage.operation == Operation::InputConv ? 4 : stage.input.channels;
     const double fan_in = 1.0 * inputs * stage.taps.length;

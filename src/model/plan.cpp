@@ -1,5 +1,6 @@
 #include "model/plan.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
@@ -23,10 +24,20 @@ int slide(int steps, int length, int stride) {
   return steps < length ? 0 : (steps - length) / stride + 1;
 }
 
+/// Where the steps do not divide evenly, the stretches overlap a little and so leave none out.
+void lower_mean(const Layer& layer, Stage& stage) {
+  const int stretches = std::min(layer.width, stage.input.steps);
+  const int stride = stage.input.steps / stretches;
+  stage.operation = Operation::Mean;
+  stage.width = stage.input.channels;
+  stage.taps = {stage.input.steps - (stretches - 1) * stride, stride};
+  stage.raw = {stretches, stage.width};
+}
+
 }  // namespace
 
 Plan::Plan(ModelSpec spec) : spec_(std::move(spec)) {
-  require(!spec_.layers.empty() && spec_.layers[0].kind == LayerKind::Conv && spec_.labels > 0);
+  require(!spec_.layers.empty() && spec_.labels > 0);
   require(input().length > 0 && input().tracks >= 0 &&
           (input().has_sequence || input().tracks > 0));
   Shape shape{input().length, (input().has_sequence ? 4 : 0) + input().tracks};
@@ -71,35 +82,70 @@ void Plan::place_input_weights(const Layer& layer, Stage& stage) {
   multiply_adds_ += static_cast<double>(stage.weight.size) / 4 * stage.raw.steps;
 }
 
+void Plan::lower_embedding(const Layer& layer, Stage& stage) {
+  require(stages_.empty() && layer.length <= max_word && layer.padding == 0);
+  if (input().tracks > 0) {
+    throw Error("a k-mer embedding reads bases alone, and the data has tracks",
+                "set model.kmer to 0, or prepare the data without tracks");
+  }
+  stage.operation = Operation::Embedding;
+  stage.taps = {layer.length, layer.stride};
+  stage.raw = {slide(stage.input.steps, layer.length, layer.stride), layer.width};
+  stage.weight = allocate(std::pow(4.0, layer.length) * layer.width);
+  multiply_adds_ += 1.0 * layer.width * stage.raw.steps;
+}
+
+void Plan::lower_lstm(const Layer& layer, Stage& stage) {
+  const bool ends = layer.kind == LayerKind::BiLstmEnds;
+  const Shape input = stage.input;
+  stage.operation = ends ? Operation::BiLstmEnds : Operation::BiLstm;
+  stage.weight = allocate(8.0 * layer.width * input.channels);
+  stage.recurrent = allocate(8.0 * layer.width * layer.width);
+  stage.bias = allocate(8.0 * layer.width);
+  stage.raw = {ends ? 1 : input.steps, 2 * layer.width};
+  multiply_adds_ += static_cast<double>(stage.weight.size + stage.recurrent.size) * input.steps;
+}
+
+void Plan::lower_conv(const Layer& layer, Stage& stage) {
+  const Shape input = stage.input;
+  stage.taps = layer.kind == LayerKind::Dense ? Taps{input.steps}
+                                              : Taps{layer.length, layer.stride, layer.padding};
+  const Taps& taps = stage.taps;
+  stage.raw = {slide(input.steps + 2 * taps.padding, taps.length, taps.stride), layer.width};
+  if (stages_.empty()) {
+    stage.operation = Operation::InputConv;
+    place_input_weights(layer, stage);
+  } else {
+    stage.weight = allocate(1.0 * layer.width * taps.length * input.channels);
+    multiply_adds_ += static_cast<double>(stage.weight.size) * stage.raw.steps;
+  }
+  stage.bias = allocate(stage.raw.channels);
+}
+
 Stage Plan::lower(const Layer& layer, Shape input) {
   const Activation& activation = layer.activation;
   require(layer.width > 0 && layer.length > 0 && layer.stride > 0 && layer.padding >= 0);
-  require(layer.padding < layer.length && layer.track_channels >= 0);
+  require(layer.padding < layer.length && std::cmp_less(layer.length, max_activations) && layer.track_channels >= 0);
   require(activation.pool > 0 && activation.pool <= max_pool && activation.pool_stride > 0);
   require(activation.dropout >= 0 && activation.dropout < 1);
+  require(!stages_.empty() || layer.kind == LayerKind::Conv || layer.kind == LayerKind::Embedding);
 
   Stage stage{.width = layer.width, .activation = activation, .input = input};
-  if (layer.kind == LayerKind::BiLstm || layer.kind == LayerKind::BiLstmEnds) {
-    const bool ends = layer.kind == LayerKind::BiLstmEnds;
-    stage.operation = ends ? Operation::BiLstmEnds : Operation::BiLstm;
-    stage.weight = allocate(8.0 * layer.width * input.channels);
-    stage.recurrent = allocate(8.0 * layer.width * layer.width);
-    stage.bias = allocate(8.0 * layer.width);
-    stage.raw = {ends ? 1 : input.steps, 2 * layer.width};
-    multiply_adds_ += static_cast<double>(stage.weight.size + stage.recurrent.size) * input.steps;
-  } else {
-    stage.taps = layer.kind == LayerKind::Dense ? Taps{input.steps}
-                                                : Taps{layer.length, layer.stride, layer.padding};
-    const Taps& taps = stage.taps;
-    stage.raw = {slide(input.steps + 2 * taps.padding, taps.length, taps.stride), layer.width};
-    if (stages_.empty()) {
-      stage.operation = Operation::InputConv;
-      place_input_weights(layer, stage);
-    } else {
-      stage.weight = allocate(1.0 * layer.width * taps.length * input.channels);
-      multiply_adds_ += static_cast<double>(stage.weight.size) * stage.raw.steps;
-    }
-    stage.bias = allocate(stage.raw.channels);
+  switch (layer.kind) {
+    case LayerKind::Conv:
+    case LayerKind::Dense:
+      lower_conv(layer, stage);
+      break;
+    case LayerKind::Embedding:
+      lower_embedding(layer, stage);
+      break;
+    case LayerKind::Mean:
+      lower_mean(layer, stage);
+      break;
+    case LayerKind::BiLstm:
+    case LayerKind::BiLstmEnds:
+      lower_lstm(layer, stage);
+      break;
   }
   stage.output = {slide(stage.raw.steps, activation.pool, activation.pool_stride),
                   stage.raw.channels};
@@ -123,7 +169,8 @@ void Plan::describe_outputs() {
 Trunk Plan::trunk() const {
   Trunk trunk;
   for (const Stage& stage : stages_) {
-    if (stage.is_lstm() || stage.taps.padding > 0 || stage.output.steps == 1) break;
+    if (stage.is_lstm() || stage.operation == Operation::Mean) break;
+    if (stage.taps.padding > 0 || stage.output.steps == 1) break;
     trunk = {trunk.stages + 1, trunk.stride * stage.taps.stride * stage.activation.pool_stride,
              stage.output.steps};
   }

@@ -20,9 +20,9 @@ struct Block {
   std::size_t size = 0;
 };
 
-enum class Operation { InputConv, Conv, BiLstm, BiLstmEnds };
+enum class Operation { InputConv, Embedding, Conv, Mean, BiLstm, BiLstmEnds };
 
-/// Geometry of a convolution: output step t reads `length` steps from t * stride - padding.
+/// Output step t reads `length` steps from t * stride - padding.
 struct Taps {
   int length = 1;
   int stride = 1;
@@ -41,6 +41,8 @@ struct Stage {
   Shape output;
 
   /// InputConv: [length, 4, width]. Conv: [width, length, input channels].
+  /// Embedding: [words, width], where a word's first base is its highest digit in base 4. It has
+  /// no bias, and a word with an unknown base gives zeros.
   /// LSTM: [2 directions, 4 gates (i, f, g, o), width, input channels].
   Block weight;
   Block recurrent;  // LSTM: [2, 4, width, width].
@@ -69,6 +71,7 @@ class Plan {
   static constexpr std::size_t max_parameters = 250'000'000;
   static constexpr std::size_t max_activations = 250'000'000;  // Of one sample, over all layers.
   static constexpr int max_pool = 32'767;
+  static constexpr int max_word = 10;  // Bases of an embedding's word.
 
   /// Throws an Error if the layers do not fit the window or exceed the limits above.
   explicit Plan(ModelSpec spec);
@@ -100,6 +103,9 @@ class Plan {
  private:
   Block allocate(double size);
   void place_input_weights(const Layer& layer, Stage& stage);
+  void lower_embedding(const Layer& layer, Stage& stage);
+  void lower_lstm(const Layer& layer, Stage& stage);
+  void lower_conv(const Layer& layer, Stage& stage);
   Stage lower(const Layer& layer, Shape input);
   void describe_outputs();
 

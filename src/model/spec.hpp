@@ -5,7 +5,9 @@
 namespace locusfit {
 
 enum class LayerKind {
-  Conv,       // The first layer is always one; it reads the bases and the tracks.
+  Conv,       // As the first layer, it reads the bases and the tracks.
+  Embedding,  // The other first layer: a learnt row for each word of `length` bases.
+  Mean,       // No weights: each channel's mean over each of `width` equal stretches.
   Dense,      // Flattens all steps into one.
   BiLstm,     // Both directions' hidden states at every step.
   BiLstmEnds  // Both directions' last cell states, as one step.

@@ -1,6 +1,10 @@
 #include "onnx/export.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <deque>
+#include <functional>
+#include <map>
 #include <numeric>
 
 #include <nlohmann/json.hpp>
@@ -20,34 +24,49 @@ Integers descending(std::size_t count) {
   return order;
 }
 
-/// Walks a Plan. Activations are [batch, channels, steps]. Weights are stored as the Plan has
-/// them and rearranged by nodes, which a runtime folds when it loads the model.
-class Exporter {
- public:
-  explicit Exporter(const SavedModel& model) : model_(model), plan_(model.spec) {}
+/// The maximum along a window, of [batch, length, channels].
+std::string highest(OnnxGraph& graph, const std::string& x) {
+  return graph.apply("ReduceMax", {x}, {{"axes", Integers{1}}, {"keepdims", 0}});
+}
 
-  std::string build() {
+/// Adds one network to a graph by walking its Plan. Activations are [batch, channels, steps].
+/// Weights are stored as the Plan has them and rearranged by nodes, which a runtime folds when it
+/// loads the model.
+class NetworkExporter {
+ public:
+  /// `inputs` describes the graph's inputs, of which the model may read only some.
+  NetworkExporter(OnnxGraph& graph, const SavedModel& model, const Schema& inputs)
+      : graph_(graph), model_(model), inputs_(inputs), plan_(model.spec) {}
+
+  /// Returns its logits: [batch, labels], or [batch, length, labels] from a per-base model.
+  std::string add_layers() {
     std::string x;
     for (const Stage& stage : plan_.stages()) {
-      x = x.empty() ? input_conv(stage) : stage.is_lstm() ? bilstm(stage, x) : conv(stage, x);
+      x = operate(stage, x);
       const Activation& activation = stage.activation;
       if (stage.output.steps < stage.raw.steps) {
-        x = graph_.apply("MaxPool", {x},
-                         {{"kernel_shape", Integers{activation.pool}},
-                          {"strides", Integers{activation.pool_stride}}});
+        x = pool("MaxPool", x, activation.pool, activation.pool_stride);
       }
       if (activation.relu) x = graph_.apply("Relu", {x});
     }
     x = logits(x);
     if (model_.both_strands) x = average_strands(x);
-    Integers shape = {plan_.spec().labels};
-    if (!plan_.per_window()) shape.insert(shape.begin(), positions());
-    Integers batched = shape;
-    batched.insert(batched.begin(), -1);
-    graph_.add_output("probability", reshape(graph_.apply("Sigmoid", {x}), batched), shape);
-    if (!plan_.per_window()) add_tile_output(reshape(x, batched));
-    add_metadata();
-    return graph_.serialise();
+    const int labels = plan_.spec().labels;
+    return reshape(x,
+                   plan_.per_window() ? Integers{-1, labels} : Integers{-1, positions(), labels});
+  }
+
+  /// A tile's logits [batch, labels], from those of its highest base. Call `add_layers` first.
+  std::string add_tile_head(const std::string& highest_base) {
+    if (model_.tile_head.empty()) return highest_base;
+    const float one = 1;  // The bias's input.
+    const std::string peaks =
+        graph_.apply("Pad", {graph_.apply("Relu", {highest(graph_, tracks_)}),
+                             graph_.indices({0, 0, 0, 1}), graph_.constant({&one, 1}, {})});
+    const std::string head =
+        graph_.constant(model_.tile_head, {plan_.spec().labels, plan_.input().tracks + 1});
+    return graph_.apply("Mean",
+                        {highest_base, graph_.apply("Gemm", {peaks, head}, {{"transB", 1}})});
   }
 
  private:
@@ -69,6 +88,10 @@ class Exporter {
     return graph_.apply("Slice",
                         {x, graph_.indices({start}), graph_.indices({end}), graph_.indices({2})});
   }
+  std::string pool(const std::string& operation, const std::string& x, int size, int stride) {
+    return graph_.apply(operation, {x},
+                        {{"kernel_shape", Integers{size}}, {"strides", Integers{stride}}});
+  }
   std::string convolve(std::vector<std::string> inputs, Taps taps) {
     if (taps.padding < 0) inputs[0] = steps(inputs[0], -taps.padding, plan_.input().length);
     const int padding = std::max(taps.padding, 0);
@@ -86,10 +109,19 @@ class Exporter {
   }
 
   std::string base_conv(const Stage& stage) {
-    graph_.add_input("sequence", {plan_.input().length, 4});
     const std::string weight = weights(stage.weight, {stage.taps.length, 4, stage.width});
     return convolve({with_strands("sequence", descending(4)), transpose(weight, {2, 1, 0})},
                     stage.taps);
+  }
+
+  /// The model's tracks, picked from the graph's input.
+  std::string own_tracks() {
+    if (model_.schema.tracks == inputs_.tracks) return "tracks";
+    std::map<std::string, std::int64_t> places;
+    for (const TrackInfo& track : inputs_.tracks) places.emplace(track.name, std::ssize(places));
+    Integers own;
+    for (const TrackInfo& track : model_.schema.tracks) own.push_back(places.at(track.name));
+    return gather("tracks", 2, own);
   }
 
   std::string track_conv(const Stage& stage) {
@@ -100,8 +132,7 @@ class Exporter {
       scales.push_back(track.scale);
       mates.push_back(track.mate);
     }
-    graph_.add_input("tracks", {plan_.input().length, tracks});
-    std::string scaled = graph_.apply("Mul", {"tracks", graph_.constant(scales, {tracks})});
+    std::string scaled = graph_.apply("Mul", {own_tracks(), graph_.constant(scales, {tracks})});
     if (const float& power = plan_.spec().track_power; power != 1) {
       const std::string size =
           graph_.apply("Pow", {graph_.apply("Abs", {scaled}), graph_.constant({&power, 1}, {})});
@@ -122,6 +153,29 @@ class Exporter {
     const std::string x = stage.track_first > 0 ? graph_.apply("Concat", parts, {{"axis", 1}})
                                                 : graph_.apply("Sum", parts);
     return graph_.apply("Add", {x, weights(stage.bias, {stage.raw.channels, 1})});
+  }
+
+  /// Two convolutions give each word's number and how many of its bases are known.
+  std::string embedding(const Stage& stage) {
+    const int length = stage.taps.length;
+    const std::string bases = with_strands("sequence", descending(4));
+    const auto weigh = [&](const std::vector<float>& kernel) {
+      const std::string sums =
+          convolve({bases, graph_.constant(kernel, {1, 4, length})}, stage.taps);
+      return graph_.apply("Round", {sums});
+    };
+    std::vector<float> digits;
+    for (int base = 0; base < 4; ++base) {
+      for (int place = length; place-- > 0;) digits.push_back(static_cast<float>(base << (2 * place)));
+    }
+    const std::string words = graph_.apply(
+        "Cast", {reshape(weigh(digits), {-1, stage.raw.steps})}, {{"to", OnnxGraph::int64_type}});
+    const std::string table = weights(stage.weight, {1 << (2 * length), stage.width});
+    const auto all_but_one = static_cast<float>(length - 1);
+    const std::string known = graph_.apply(
+        "Relu", {graph_.apply("Sub", {weigh(std::vector<float>(digits.size(), 1)),
+                                      graph_.constant({&all_but_one, 1}, {})})});
+    return graph_.apply("Mul", {transpose(graph_.apply("Gather", {table, words}), {0, 2, 1}), known});
   }
 
   std::string conv(const Stage& stage, const std::string& x) {
@@ -151,6 +205,23 @@ class Exporter {
                    {-1, 2 * units, stage.raw.steps});
   }
 
+  std::string operate(const Stage& stage, const std::string& x) {
+    switch (stage.operation) {
+      case Operation::InputConv:
+        return input_conv(stage);
+      case Operation::Embedding:
+        return embedding(stage);
+      case Operation::Conv:
+        return conv(stage, x);
+      case Operation::Mean:
+        return pool("AveragePool", x, stage.taps.length, stage.taps.stride);
+      case Operation::BiLstm:
+      case Operation::BiLstmEnds:
+        break;
+    }
+    return bilstm(stage, x);
+  }
+
   /// [batch, positions, labels]
   std::string logits(const std::string& last) {
     const Link link = plan_.spec().link;
@@ -171,47 +242,55 @@ class Exporter {
     return graph_.apply("Mean", {gather(halves, 0, {0}), other});
   }
 
-  void add_tile_output(const std::string& base_logits) {
-    const auto highest = [&](const std::string& x) {
-      return graph_.apply("ReduceMax", {x}, {{"axes", Integers{1}}, {"keepdims", 0}});
-    };
-    const int labels = plan_.spec().labels;
-    std::string x = highest(base_logits);
-    if (!model_.tile_head.empty()) {
-      const float one = 1;  // The bias's input.
-      const std::string peaks =
-          graph_.apply("Pad", {graph_.apply("Relu", {highest(tracks_)}),
-                               graph_.indices({0, 0, 0, 1}), graph_.constant({&one, 1}, {})});
-      const std::string head =
-          graph_.constant(model_.tile_head, {labels, plan_.input().tracks + 1});
-      x = graph_.apply("Mean", {x, graph_.apply("Gemm", {peaks, head}, {{"transB", 1}})});
-    }
-    graph_.add_output("tile_score", graph_.apply("Sigmoid", {x}), {labels});
-  }
-
-  void add_metadata() {
-    auto tracks = nlohmann::json::array();
-    for (const TrackInfo& track : model_.schema.tracks) tracks.push_back(track.name);
-    auto thresholds = nlohmann::json::array();
-    for (const double logit :
-         plan_.per_window() ? model_.thresholds.window : model_.thresholds.base) {
-      thresholds.push_back(1 / (1 + std::exp(-logit)));
-    }
-    graph_.set_metadata("labels", nlohmann::json(model_.schema.labels).dump());
-    graph_.set_metadata("tracks", tracks.dump());
-    graph_.set_metadata("thresholds", thresholds.dump());
-  }
-
+  OnnxGraph& graph_;
   const SavedModel& model_;
+  const Schema& inputs_;
   Plan plan_;
-  OnnxGraph graph_;
   std::string tracks_;  // As the model sees them: [batch, length, tracks].
 };
 
+void add_metadata(OnnxGraph& graph, const Ensemble& model) {
+  auto tracks = nlohmann::json::array();
+  for (const TrackInfo& track : model.schema.tracks) tracks.push_back(track.name);
+  auto thresholds = nlohmann::json::array();
+  for (const double logit : model.per_window() ? model.thresholds.window : model.thresholds.base) {
+    thresholds.push_back(1 / (1 + std::exp(-logit)));
+  }
+  const auto text = [](const nlohmann::json& json) {
+    return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  };
+  graph.set_metadata("labels", text(model.schema.labels));
+  graph.set_metadata("tracks", text(tracks));
+  graph.set_metadata("thresholds", text(thresholds));
+}
+
 }  // namespace
 
-void export_onnx(const SavedModel& model, const fs::path& path) {
-  write_file(path, Exporter(model).build());
+void export_onnx(const Ensemble& model, const fs::path& path) {
+  const Schema& schema = model.schema;
+  const std::int64_t labels = std::ssize(schema.labels);
+  OnnxGraph graph;
+  if (schema.has_sequence) graph.add_input("sequence", {schema.window, 4});
+  if (!schema.tracks.empty()) graph.add_input("tracks", {schema.window, std::ssize(schema.tracks)});
+
+  std::deque<NetworkExporter> networks;
+  for (const SavedModel& member : model.members) networks.emplace_back(graph, member, schema);
+  const auto mean_over_networks = [&](const auto& value_of) {
+    std::vector<std::string> values;
+    std::ranges::transform(networks, std::back_inserter(values), value_of);
+    return values.size() == 1 ? values[0] : graph.apply("Mean", values);
+  };
+  const std::string logits = mean_over_networks(std::mem_fn(&NetworkExporter::add_layers));
+  graph.add_output("probability", graph.apply("Sigmoid", {logits}),
+                   model.per_window() ? Integers{labels} : Integers{schema.window, labels});
+  if (!model.per_window()) {
+    const std::string best = highest(graph, logits);
+    const std::string tile =
+        mean_over_networks([&](NetworkExporter& network) { return network.add_tile_head(best); });
+    graph.add_output("tile_score", graph.apply("Sigmoid", {tile}), {labels});
+  }
+  add_metadata(graph, model);
+  write_file(path, graph.serialise());
 }
 
 }  // namespace locusfit

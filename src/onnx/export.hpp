@@ -9,6 +9,6 @@ namespace locusfit {
 /// Inputs: "sequence" [batch, length, 4] and raw "tracks" [batch, length, tracks], as the model has
 /// them. Output: "probability" [batch, labels], or [batch, length, labels] from a per-base model,
 /// which also has "tile_score" [batch, labels].
-void export_onnx(const SavedModel& model, const fs::path& path);
+void export_onnx(const Ensemble& model, const fs::path& path);
 
 }  // namespace locusfit

@@ -1,9 +1,15 @@
 #include "onnx/graph.hpp"
 
+#include <limits>
+
 #include <onnx/onnx_pb.h>
+
+#include "core/error.hpp"
 
 namespace locusfit {
 namespace {
+
+static_assert(OnnxGraph::int64_type == onnx::TensorProto::INT64);
 
 void describe(onnx::ValueInfoProto& value, const std::string& name,
               const OnnxGraph::Integers& shape) {
@@ -87,6 +93,13 @@ void OnnxGraph::set_metadata(const std::string& key, const std::string& value) {
   entry.set_value(value);
 }
 
-std::string OnnxGraph::serialise() const { return model_->SerializeAsString(); }
+std::string OnnxGraph::serialise() const {
+  // Past this size Protobuf only logs a line, and returns an empty string.
+  if (model_->ByteSizeLong() > std::numeric_limits<int>::max()) {
+    throw Error("the model takes more than the 2 GB that an ONNX file can hold",
+                "export a smaller model, or an ensemble's members one by one");
+  }
+  return model_->SerializeAsString();
+}
 
 }  // namespace locusfit

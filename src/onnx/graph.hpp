@@ -20,6 +20,8 @@ class OnnxGraph {
   using Integers = std::vector<std::int64_t>;
   using Attributes = std::map<std::string, std::variant<std::int64_t, Integers, std::string>>;
 
+  static constexpr std::int64_t int64_type = 7;  // TensorProto::INT64, for Cast.
+
   OnnxGraph();
   ~OnnxGraph();
 

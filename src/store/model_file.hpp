@@ -9,10 +9,7 @@
 namespace locusfit {
 
 /// The version of a run folder's files that this program writes, and the newest that it reads.
-inline constexpr int run_format_version = 1;
-
-/// Throws an InputError that names `source` if `version` is newer than that.
-void require_known_run_version(std::int64_t version, const fs::path& source);
+inline constexpr int run_format_version = 2;
 
 /// For each label, the logit from which a window, or a base, is called positive.
 struct Thresholds {
@@ -20,7 +17,7 @@ struct Thresholds {
   std::vector<float> base;
 };
 
-/// All that it takes to predict.
+/// One trained network, with all that it takes to predict.
 struct SavedModel {
   ModelSpec spec;
   Schema schema;              // Of the training data: labels, and the tracks with their scales.
@@ -32,8 +29,25 @@ struct SavedModel {
   std::vector<float> tile_head;
 };
 
+/// What a run's folder predicts with: the mean of its members' logits. Most runs have one member.
+struct Ensemble {
+  static constexpr std::size_t max_members = 100;
+
+  /// Throws an Error unless the members share their window and labels, and all score either
+  /// windows or bases. The thresholds start as the mean of theirs.
+  explicit Ensemble(std::vector<SavedModel> networks);
+
+  [[nodiscard]] bool per_window() const { return members[0].spec.resolution == Resolution::Window; }
+
+  std::vector<SavedModel> members;
+  /// The inputs that any member reads. Each member has its own scales for its tracks.
+  Schema schema;
+  Thresholds thresholds;
+};
+
 /// Adds the model and the format version to a file. A checkpoint holds its best model this way.
 void write_model(Hdf5Writer& file, const SavedModel& model);
+void write_ensemble(Hdf5Writer& file, const Ensemble& ensemble);
 
 /// Reads and checks what `write_model` put into the file at `path`.
 SavedModel read_model(const fs::path& path);
@@ -41,7 +55,10 @@ SavedModel read_model(const fs::path& path);
 /// `run`/model.h5.
 fs::path model_path(const fs::path& run);
 
-/// The best model of a run folder.
+/// The model of any run's folder.
+Ensemble load_ensemble(const fs::path& run);
+
+/// The same where only one network will do. Refuses an ensemble of several.
 SavedModel load_model(const fs::path& run);
 
 }  // namespace locusfit

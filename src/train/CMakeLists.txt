@@ -9,9 +9,9 @@ endforeach()
 file(CONFIGURE OUTPUT shipped_configs.inc CONTENT "@entries@" @ONLY)
 
 locusfit_library(
-  SOURCES bench.cpp checkpoint.cpp config.cpp config_key.cpp fine_tune.cpp kmer_seeds.cpp
-          replica.cpp
-          run_folder.cpp settings.cpp stop_signals.cpp tile_head.cpp trainer.cpp training_loop.cpp
+  SOURCES bench.cpp checkpoint.cpp config.cpp config_key.cpp ensemble.cpp fine_tune.cpp
+          kmer_seeds.cpp replica.cpp run_folder.cpp settings.cpp stop_signals.cpp tile_head.cpp
+          trainer.cpp training_loop.cpp
   PUBLIC locusfit_infer
   PRIVATE Boost::headers)
 target_include_directories(locusfit_train PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

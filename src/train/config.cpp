@@ -23,6 +23,13 @@ std::vector<ConfigKey> config_keys(RunConfig& config) {
       number("model.lstm_layers", model.lstm_layers, 0, 16, "LSTM layers; only zdna can have 0"),
       number("model.dense_layers", model.dense_layers, 1, 16, "hidden layers of NlayerCNN_Dense"),
       number("model.dense_units", model.dense_units, 1, 8192, "their units"),
+      number("model.kmer", model.kmer, 0, Plan::max_word,
+             "embed words of this length in place of the first convolution; 0 does not"),
+      number("model.segments", model.segments, 0, 100'000,
+             "average the convolutions' steps over this many stretches; 0 does not"),
+      choice("model.head", model.head, {"flatten", "mean"},
+             "the dense layers read all the last steps (flatten) or their mean"),
+      path("model.tracks", config.tracks, "a list of the tracks to read; by default all the data's"),
       number("model.track_channels", model.track_channels, 0, 4096,
              "channels that tracks are projected to; 0 convolves tracks as the bases are"),
       number("model.track_power", model.track_power, 0.01, 1,
@@ -88,7 +95,8 @@ std::map<std::string, std::string> config_values(RunConfig config) {
   return values;
 }
 
-std::string config_to_ini(RunConfig config) {
+std::string config_to_ini(const std::map<std::string, std::string>& values) {
+  RunConfig config;
   std::string text;
   std::string section;
   for (const ConfigKey& key : config_keys(config)) {
@@ -96,7 +104,7 @@ std::string config_to_ini(RunConfig config) {
       section = section_of(key.name);
       text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", section);
     }
-    text += fmt::format("{} = {}\n", key.name.substr(section.size() + 1), key.get());
+    text += fmt::format("{} = {}\n", key.name.substr(section.size() + 1), values.at(key.name));
   }
   return text;
 }

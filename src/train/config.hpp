@@ -13,6 +13,7 @@ namespace locusfit {
 /// Everything that a config sets. `config_keys` describes the fields.
 struct RunConfig {
   ModelSettings model;
+  std::string tracks;  // The path of a list of names.
   std::string init = "torch";
   bool tile_head = false;
   Augmentation augment;
@@ -45,7 +46,7 @@ RunConfig parse_config(const Settings& settings);
 /// Every key's value, in one spelling: equal configs give equal maps.
 std::map<std::string, std::string> config_values(RunConfig config);
 
-/// An INI file that sets every key.
-std::string config_to_ini(RunConfig config);
+/// Those values as an INI file.
+std::string config_to_ini(const std::map<std::string, std::string>& values);
 
 }  // namespace locusfit

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/suggest.hpp"
 #include "genome/text_file.hpp"
 
 namespace locusfit {
@@ -12,16 +13,18 @@ namespace {
 
 [[noreturn]] void reject_key(const std::string& name, const Setting& setting,
                              const std::vector<ConfigKey>& keys) {
-  std::vector<std::string> names;
+  std::vector<std::string> all;
+  std::vector<std::string> siblings;
   for (const ConfigKey& key : keys) {
+    all.push_back(key.name);
     if (section_of(key.name) == section_of(name)) {
-      names.push_back(key.name.substr(key.name.find('.') + 1));
+      siblings.push_back(key.name.substr(key.name.find('.') + 1));
     }
   }
-  setting.reject("unknown key " + excerpt(name),
-                 names.empty()
-                     ? "put keys under [model], [augment] or [train]; only a sweep reads [sweep]"
-                     : fmt::format("[{}] has {}", section_of(name), fmt::join(names, ", ")));
+  const std::string otherwise =
+      siblings.empty() ? "put keys under [model], [augment] or [train]; only a sweep reads [sweep]"
+                       : fmt::format("[{}] has {}", section_of(name), fmt::join(siblings, ", "));
+  setting.reject("unknown key " + excerpt(name), did_you_mean(name, all, otherwise));
 }
 
 }  // namespace

@@ -85,8 +85,8 @@ std::vector<unsigned> choose_words(const ShardSet& training, Words words, std::s
 }  // namespace
 
 void seed_kernels(const Plan& plan, const ShardSet& training, std::span<float> parameters) {
-  if (!plan.input().has_sequence) return;
   const Stage& stage = plan.stages().front();
+  if (!plan.input().has_sequence || stage.operation != Operation::InputConv) return;
   const Words words{std::min(stage.taps.length, longest_word)};
   const int first_tap = (stage.taps.length - words.length) / 2;
   // A mismatch costs `penalty`: the word itself gives 1.7 of it, and one mismatch leaves 0.7.

@@ -6,19 +6,15 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
+#include "store/version.hpp"
 
 namespace locusfit {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr const char* identity_file = "run.json";
 constexpr const char* checkpoint_file = "checkpoint.h5";
 constexpr const char* summary_file = "summary.json";
-
-std::string to_text(const Json& json) {
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 /// More epochs continue a run.
 bool may_change(const std::string& key, const std::string& before, const std::string& now) {
@@ -33,16 +29,22 @@ RunIdentity RunFolder::identity() const {
     throw InputError(path_, fs::exists(path_) ? "is not a run's folder" : "does not exist",
                      "name a folder that `locusfit train` wrote");
   }
-  try {
-    const Json json = Json::parse(read_file(file));
-    require_known_run_version(json.at("version").get<int>(), file);
-    RunIdentity identity{json.at("data").get<std::string>(), json.at("data_id"), config_values({})};
-    // Keys that are newer than the run keep their defaults.
+  RunIdentity identity{.settings = config_values({})};  // For keys that are newer than the run.
+  read_json(file, "restore it from a copy", [&](const Json& json) {
+    require_known_version(json.at("version").get<int>(), run_format_version, file);
+    identity.data_folder = json.at("data").get<std::string>();
+    identity.data_id = json.at("data_id");
     for (const auto& [key, value] : json.at("settings").items()) identity.settings[key] = value;
-    return identity;
-  } catch (const Json::exception& error) {
-    throw InputError(file, fmt::format("is damaged ({})", error.what()), "restore it from a copy");
-  }
+    for (const Json& member : json.value("members", Json::array())) {
+      identity.members.push_back(path_ / member.get<std::string>());
+    }
+  });
+  return identity;
+}
+
+std::vector<fs::path> RunFolder::member_runs() const {
+  const std::vector<fs::path> members = identity().members;
+  return members.empty() ? std::vector{path_} : members;
 }
 
 void RunFolder::require_fit(const RunConfig& config, const std::string& data_id) const {
@@ -51,6 +53,7 @@ void RunFolder::require_fit(const RunConfig& config, const std::string& data_id)
     throw InputError(path_, "exists and is not a run's folder", "choose a new or empty folder");
   }
   const RunIdentity stored = identity();
+  if (!stored.members.empty()) throw InputError(path_, "holds an ensemble", "choose a new folder");
   const std::string fix = "repeat its command to resume it, or choose a new folder";
   if (stored.data_id != data_id) {
     throw InputError(path_, "holds a run on other data, from " + stored.data_folder.string(), fix);
@@ -100,16 +103,17 @@ void RunFolder::publish_text(const char* name, std::string_view text) const {
   publish(path_ / name, [&](const fs::path& staged) { write_file(staged, text); });
 }
 
-void RunFolder::begin(const RunConfig& config, const fs::path& data_folder,
-                      const std::string& data_id) const {
+void RunFolder::begin(const RunIdentity& identity) const {
   require_token();
   fs::remove(path_ / summary_file);
-  publish_text(identity_file, to_text({{"format", "locusfit-run"},
-                                       {"version", run_format_version},
-                                       {"data", fs::weakly_canonical(fs::absolute(data_folder))},
-                                       {"data_id", data_id},
-                                       {"settings", config_values(config)}}));
-  publish_text("config.ini", config_to_ini(config));
+  Json json = {{"format", "locusfit-run"},
+               {"version", run_format_version},
+               {"data", fs::weakly_canonical(fs::absolute(identity.data_folder))},
+               {"data_id", identity.data_id},
+               {"settings", identity.settings}};
+  if (!identity.members.empty()) json["members"] = identity.members;
+  publish_text(identity_file, json_text(json, 1));
+  publish_text("config.ini", config_to_ini(identity.settings));
 }
 
 std::optional<Checkpoint> RunFolder::checkpoint() const {
@@ -131,6 +135,14 @@ void RunFolder::save_model(const SavedModel& best) const {
   });
 }
 
+void RunFolder::save_model(const Ensemble& model) const {
+  publish(model_path(path_), [&](const fs::path& staged) {
+    Hdf5Writer file(staged);
+    write_ensemble(file, model);
+    file.publish();
+  });
+}
+
 void RunFolder::save_metrics(const Progress& progress) const {
   std::string table = "epoch\ttrain_loss\tvalid_loss";
   for (const MetricField& field : metric_fields) table += fmt::format("\tvalid_{}", field.name);
@@ -145,21 +157,39 @@ void RunFolder::save_metrics(const Progress& progress) const {
   publish_text("metrics.tsv", table);
 }
 
-void RunFolder::mark_finished(const Progress& progress) const {
-  publish_text(summary_file, to_text(summarise(progress)));
+void RunFolder::mark_finished(const Json& summary) const {
+  publish_text(summary_file, json_text(summary, 1));
+}
+
+Json validation_figures(const EpochRecord& record) {
+  Json figures = {{"loss", record.valid_loss}};
+  for (const auto& [name, value] : metric_fields) figures[name] = record.valid.*value;
+  figures["window_auc"] = record.window_auc;
+  return figures;
 }
 
 Json summarise(const Progress& progress) {
-  const EpochRecord& best = progress.best();
-  Json valid = {{"loss", best.valid_loss}};
-  for (const auto& [name, value] : metric_fields) valid[name] = best.valid.*value;
-  valid["window_auc"] = best.window_auc;
   double seconds = 0;
   for (const EpochRecord& epoch : progress.epochs) seconds += epoch.seconds;
   return {{"epochs", progress.finished_epochs()},
           {"best_epoch", progress.best_epoch},
           {"seconds", seconds},
-          {"valid", valid}};
+          {"valid", validation_figures(progress.best())}};
+}
+
+Dataset open_run_data(const fs::path& run, const fs::path& named) {
+  const RunIdentity trained = RunFolder(run).identity();
+  if (named.empty() && !fs::exists(trained.data_folder)) {
+    throw InputError(trained.data_folder, "held the run's data, and is gone", "name it with --data");
+  }
+  Dataset data(named.empty() ? trained.data_folder : named);
+  if (data.manifest().id == trained.data_id) return data;
+  if (named.empty() && !trained.data_id.empty()) {
+    throw InputError(data.folder(), "no longer holds the data that the run was trained on",
+                     "name the data to use with --data");
+  }
+  log_info("the model was trained on other data, so it may have seen some of these windows");
+  return data;
 }
 
 }  // namespace locusfit

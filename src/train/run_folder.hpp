@@ -6,8 +6,7 @@
 #include <optional>
 #include <string>
 
-#include <nlohmann/json_fwd.hpp>
-
+#include "store/json.hpp"
 #include "train/checkpoint.hpp"
 #include "train/config.hpp"
 
@@ -16,8 +15,11 @@ namespace locusfit {
 /// What makes a run this run: its run.json.
 struct RunIdentity {
   fs::path data_folder;
-  std::string data_id;
+  std::string data_id;  // Empty for an ensemble of runs on different data.
   std::map<std::string, std::string> settings;
+  /// Of an ensemble: its networks' runs, which need no longer exist. It has the first's settings
+  /// unless it was trained as a whole.
+  std::vector<fs::path> members;
 };
 
 /// The files of one training run. Every write is atomic, and only one rank makes them.
@@ -30,6 +32,8 @@ class RunFolder {
 
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] RunIdentity identity() const;
+  /// The runs that hold its networks' epochs: an ensemble's members, or else the folder itself.
+  [[nodiscard]] std::vector<fs::path> member_runs() const;
 
   /// Refuses a folder that is neither vacant nor holds this run. Writes nothing.
   void require_fit(const RunConfig& config, const std::string& data_id) const;
@@ -38,8 +42,7 @@ class RunFolder {
   void take_over(const std::function<void()>& confirm);
   [[nodiscard]] bool is_taken() const { return token_ != nullptr; }
   /// Records the run's data and settings, and that it is not finished.
-  void begin(const RunConfig& config, const fs::path& data_folder,
-             const std::string& data_id) const;
+  void begin(const RunIdentity& identity) const;
 
   [[nodiscard]] std::optional<Checkpoint> checkpoint() const;
   void save_checkpoint(const Progress& progress, const ModelState& state,
@@ -47,10 +50,11 @@ class RunFolder {
 
   /// model.h5 and metrics.tsv repeat parts of the checkpoint, and are written after it.
   void save_model(const SavedModel& best) const;
+  void save_model(const Ensemble& model) const;
   void save_metrics(const Progress& progress) const;
 
   /// Writes summary.json, which exists only while the run is finished.
-  void mark_finished(const Progress& progress) const;
+  void mark_finished(const Json& summary) const;
 
  private:
   void require_token() const;
@@ -61,7 +65,12 @@ class RunFolder {
   std::unique_ptr<StagedPath> token_;  // A file that exists until another writer takes over.
 };
 
-/// The content of summary.json.
-nlohmann::ordered_json summarise(const Progress& progress);
+/// The content of a trained network's summary.json.
+Json summarise(const Progress& progress);
+/// The "valid" entry of any summary.json.
+Json validation_figures(const EpochRecord& record);
+
+/// The data set in the folder `named`, or without one the run's own.
+Dataset open_run_data(const fs::path& run, const fs::path& named);
 
 }  // namespace locusfit

@@ -7,6 +7,7 @@
 #include <boost/property_tree/ini_parser.hpp>
 
 #include "core/error.hpp"
+#include "core/suggest.hpp"
 #include "genome/text_file.hpp"
 
 namespace locusfit {
@@ -29,7 +30,8 @@ std::string read_text(const std::string& name) {
   if (shipped_configs.contains(name)) return shipped_configs.at(name);
   throw InputError(
       name, "is neither a file nor a shipped config",
-      fmt::format("name an INI file or one of {}", fmt::join(shipped_config_names(), ", ")));
+      did_you_mean(name, shipped_config_names(),
+      fmt::format("name an INI file or one of {}", fmt::join(shipped_config_names(), ", "))));
 }
 
 /// The parser keeps no places, so this finds where the first key of this name is set.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nlohmann/json.hpp>
+
 #include "comm/watchdog.hpp"
 #include "core/error.hpp"
 #include "train/stop_signals.hpp"
@@ -22,16 +24,6 @@ Thresholds thresholds_at_half(const Schema& schema) {
   return {zero, zero};
 }
 
-class WatchedScorer final : public ModelScorer {
- public:
-  using ModelScorer::ModelScorer;
-
-  std::vector<float> score(const Shard& shard, Range rows) override {
-    Watchdog::report("scoring");
-    return ModelScorer::score(shard, rows);
-  }
-};
-
 }  // namespace
 
 EpochRecord measure_scores(const SplitScores& scores, const Thresholds& thresholds) {
@@ -42,8 +34,8 @@ EpochRecord measure_scores(const SplitScores& scores, const Thresholds& threshol
 
 SplitScores score_model(Engine& engine, const SavedModel& model, const ShardSet& windows,
                         const World& world) {
-  WatchedScorer watched(engine, model, windows.schema());
-  return score_split(watched, windows, world);
+  ModelScorer scorer(engine, model, windows.schema());
+  return score_split(scorer, windows, world);
 }
 
 TrainingData TrainingData::open(const Dataset& data, std::int64_t cache_bytes) {
@@ -60,7 +52,10 @@ Trainer::Trainer(const RunConfig& config, const TrainingData& data, const fs::pa
     if (fs::exists(folder)) folder_.take_over(confirm);  // So that all ranks read one checkpoint.
   });
   Checkpoint start;
-  world.together([&] { start = starting_point(); });
+  world.together([&] {
+    listed_ = with_listed_tracks(config, data.train);
+    start = starting_point();
+  });
   progress_ = std::move(start.progress);
   best_ = std::move(start.best);
   const std::string place = fmt::format("{} {}", progress_.finished_epochs(), progress_.step);
@@ -71,10 +66,10 @@ Trainer::Trainer(const RunConfig& config, const TrainingData& data, const fs::pa
         folder.string()));
   }
   loop_ = std::make_unique<TrainingLoop>(config, Plan(best_.spec), std::move(start.state),
-                                         data.train, world);
+                                         training(), world);
   world.on_root([&] {
     if (!folder_.is_taken()) folder_.take_over(confirm);
-    folder_.begin(config, data.folder, data.id);
+    folder_.begin({data.folder, data.id, config_values(config)});
     if (progress_.best_epoch == 0) return;
     folder_.save_model(best_);
     folder_.save_metrics(progress_);
@@ -83,13 +78,19 @@ Trainer::Trainer(const RunConfig& config, const TrainingData& data, const fs::pa
 }
 
 Checkpoint Trainer::starting_point() const {
-  if (auto checkpoint = folder_.checkpoint()) return std::move(*checkpoint);
-  const Schema& schema = data_.train.schema();
+  const Schema& schema = training().schema();
+  if (auto checkpoint = folder_.checkpoint()) {
+    if (listed_ && checkpoint->best.schema.tracks != schema.tracks) {
+      throw InputError(config_.tracks, "lists other tracks than when the run began",
+                       "restore it to resume the run, or choose a new folder");
+    }
+    return std::move(*checkpoint);
+  }
   const Plan plan = plan_model(config_, schema);
-  Checkpoint start{.state = initial_state(config_, plan, data_.train)};
+  Checkpoint start{.state = initial_state(config_, plan, training())};
   start.best = {plan.spec(), schema, config_.augment.reverse_complement, thresholds_at_half(schema),
                 start.state.parameters};
-  if (config_.tile_head) start.best.tile_head = fit_tile_head(plan, data_.train);
+  if (config_.tile_head) start.best.tile_head = fit_tile_head(plan, training());
   return start;
 }
 
@@ -116,7 +117,7 @@ void Trainer::run(int pause_after) {
       folder_.save_metrics(progress_);
     });
   }
-  world_.on_root([&] { folder_.mark_finished(progress_); });
+  world_.on_root([&] { folder_.mark_finished(summarise(progress_)); });
 }
 
 bool Trainer::is_finished() const {

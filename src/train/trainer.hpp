@@ -29,7 +29,7 @@ class Diverged : public SharedFailure {
 /// A model's figures on some windows, as an epoch's validation figures.
 EpochRecord measure_scores(const SplitScores& scores, const Thresholds& thresholds);
 
-/// `score_split` for the model in `engine`, reporting to the thread's Watchdog as it goes.
+/// `score_split` for the model in `engine`.
 SplitScores score_model(Engine& engine, const SavedModel& model, const ShardSet& windows,
                         const World& world);
 
@@ -49,6 +49,7 @@ class Trainer {
   [[nodiscard]] bool is_finished() const;
 
  private:
+  [[nodiscard]] const ShardSet& training() const { return listed_ ? *listed_ : data_.train; }
   [[nodiscard]] Checkpoint starting_point() const;
   void announce();
   void train_epoch();
@@ -59,6 +60,7 @@ class Trainer {
   RunConfig config_;
   const TrainingData& data_;
   const World& world_;
+  std::unique_ptr<ShardSet> listed_;  // The training windows, if the config lists their tracks.
   RunFolder folder_;
   Progress progress_;
   SavedModel best_;

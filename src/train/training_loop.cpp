@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "genome/text_file.hpp"
 #include "model/initialise.hpp"
 #include "train/fine_tune.hpp"
 #include "train/kmer_seeds.hpp"
@@ -21,6 +22,26 @@ std::vector<double> priors_of(const Plan& plan, const SplitInfo& split) {
 }
 
 }  // namespace
+
+Schema paper_schema(const ModelSettings& model) {
+  const bool tiles = is_for_tiles(model);
+  return {.window = tiles ? 5000 : 1000, .flank = 100, .per_base = tiles, .labels = {"simulated"}};
+}
+
+std::unique_ptr<ShardSet> with_listed_tracks(const RunConfig& config, const ShardSet& windows) {
+  if (config.tracks.empty()) return nullptr;
+  std::vector<std::string> known;
+  for (const TrackInfo& track : windows.schema().tracks) known.push_back(track.name);
+  std::vector<std::string> names;
+  LineReader lines(config.tracks);
+  for (std::string_view line; lines.next(line);) {
+    if (std::ranges::count(known, line) > 0 || !(line.empty() || line.starts_with('#'))) {
+      names.emplace_back(line);
+    }
+  }
+  // NOLINTNEXTLINE(modernize-make-unique): it would have to move the ShardSet, and that cannot.
+  return std::unique_ptr<ShardSet>(new ShardSet(windows.with_tracks(names, config.shard_bytes())));
+}
 
 Plan plan_model(const RunConfig& config, const Schema& schema) {
   const InputShape input{schema.window, schema.has_sequence,
@@ -40,9 +61,10 @@ ModelState initial_state(const RunConfig& config, const Plan& plan, const ShardS
                                                           : Initialisation::Torch;
   ModelState state{initial_parameters(plan, scheme, RandomKey(config.seed).at("weights"),
                                       priors_of(plan, training.info()))};
-  if (config.init == "kmers") seed_kernels(plan, training, state.parameters);
   if (!config.start_from.empty()) {
     adopt_weights(config.start_from, plan, training.schema(), state.parameters);
+  } else if (config.init == "kmers") {
+    seed_kernels(plan, training, state.parameters);
   }
   return state;
 }

@@ -6,6 +6,13 @@
 
 namespace locusfit {
 
+/// Windows like those of the architecture's paper, without tracks, for when there is no data.
+Schema paper_schema(const ModelSettings& model);
+
+/// The windows with only the tracks that `config` lists; null if it has no list. `windows` must
+/// outlive them.
+std::unique_ptr<ShardSet> with_listed_tracks(const RunConfig& config, const ShardSet& windows);
+
 /// The model that `config` describes, for data of this kind.
 Plan plan_model(const RunConfig& config, const Schema& schema);
 

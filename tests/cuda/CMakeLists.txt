@@ -1,6 +1,7 @@
 # The tests for a GPU. They are skipped where there is none, and always run on the emulated one.
 
 add_library(gpu_tests OBJECT gpu_test.cpp)
+target_include_directories(gpu_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(gpu_tests PUBLIC locusfit_engine GTest::gtest_main)
 
 add_executable(gpu_test)

@@ -4,6 +4,7 @@
 
 #include "engine/gpus.hpp"
 #include "engine/self_test.hpp"
+#include "support/embedding_and_mean.hpp"
 
 namespace locusfit {
 namespace {
@@ -26,6 +27,10 @@ class OnGpu : public testing::TestWithParam<EngineKind> {
         EXPECT_EQ(find_deviation(Plan(random.model(architecture)), options(precision), random), "")
             << architecture << ", seed " << seed;
       }
+    }
+    RandomCase random(1);
+    for (const ModelSpec& model : models_with_embedding_and_mean(random)) {
+      EXPECT_EQ(find_deviation(Plan(model), options(precision), random), "");
     }
   }
 };

@@ -7,6 +7,10 @@ namespace {
 
 namespace gpu = kernels::cuda;
 
+gpu::Sweep sweep_of(const Context& context, const Stage& stage, Taps taps, int width) {
+  return {context.samples, stage.raw.steps, taps.length, taps.stride, taps.padding, width};
+}
+
 /// The first convolution: look-ups for bases, and run edges for tracks.
 class InputConv final : public Operator {
  public:
@@ -56,15 +60,12 @@ class InputConv final : public Operator {
   }
 
  private:
-  [[nodiscard]] gpu::Sweep sweep(Taps taps, int width) const {
-    return {context_.samples, stage_.raw.steps, taps.length, taps.stride, taps.padding, width};
-  }
   [[nodiscard]] gpu::BaseConv bases(const PackedBatch& batch) const {
-    return {sweep(stage_.taps, stage_.weight.size > 0 ? stage_.width : 0), batch.bases,
+    return {sweep_of(context_, stage_, stage_.taps, stage_.weight.size > 0 ? stage_.width : 0), batch.bases,
             stage_.input.steps};
   }
   [[nodiscard]] gpu::RunConv runs(const PackedBatch& batch) const {
-    return {sweep(stage_.track_taps, stage_.track_width),
+    return {sweep_of(context_, stage_, stage_.track_taps, stage_.track_width),
             tracks_,
             batch.runs,
             batch.run_windows,
@@ -79,6 +80,67 @@ class InputConv final : public Operator {
   Stride rows_;
   Stride parts_;
   Array<float> track_raw_, weight_sums_, d_raw_, d_raw_sums_, partials_;
+};
+
+class Embedding final : public Operator {
+ public:
+  Embedding(Context& context, const Stage& stage)
+      : context_(context),
+        stage_(stage),
+        words_(Stride{context.samples} * stage.raw.steps, context.stream),
+        d_raw_(context.for_training(words_.size() * stage.width)) {}
+
+  [[nodiscard]] Steps d_raw() const override { return steps_of(d_raw_, stage_.raw); }
+
+  void forward(const PackedBatch& batch, const float* parameters,
+               gpu::Activation activation) const override {
+    gpu::embed_and_activate(context_.stream, bases(batch), parameters + stage_.weight.offset,
+                            words_.data(), activation);
+  }
+
+  void backward(const PackedBatch& batch, const float*, float* gradient) const override {
+    gpu::embed_backward(context_.stream, bases(batch), words_.data(), d_raw_.data(),
+                        gradient + stage_.weight.offset);
+  }
+
+ private:
+  [[nodiscard]] gpu::BaseConv bases(const PackedBatch& batch) const {
+    return {sweep_of(context_, stage_, stage_.taps, stage_.width), batch.bases, stage_.input.steps};
+  }
+
+  const Context& context_;
+  const Stage& stage_;
+  Array<std::int32_t> words_;
+  Array<float> d_raw_;
+};
+
+class Mean final : public Operator {
+ public:
+  Mean(Context& context, const Stage& stage)
+      : context_(context),
+        stage_(stage),
+        sweep_(sweep_of(context, stage, stage.taps, stage.width)),
+        input_(context.array(Stride{context.samples} * stage.input.steps * stage.width)),
+        d_input_(context.for_training(input_.size())),
+        d_raw_(context.for_training(Stride{context.samples} * stage.raw.steps * stage.width)) {}
+
+  [[nodiscard]] Steps input() const override { return steps_of(input_, stage_.input); }
+  [[nodiscard]] Steps d_input() const override { return steps_of(d_input_, stage_.input); }
+  [[nodiscard]] Steps d_raw() const override { return steps_of(d_raw_, stage_.raw); }
+
+  void forward(const PackedBatch&, const float*, gpu::Activation activation) const override {
+    gpu::average_and_activate(context_.stream, sweep_, input(), activation);
+  }
+
+  void backward(const PackedBatch&, const float*, float*) const override {
+    gpu::average_backward(context_.stream, sweep_, stage_.input.steps, d_raw(), d_input());
+  }
+
+ private:
+  const Context& context_;
+  const Stage& stage_;
+  gpu::Sweep sweep_;
+  Array<float> input_, d_input_, d_raw_;
 };
 
 /// A convolution or a dense layer.
@@ -162,8 +224,19 @@ class BiLstm final : public Conv {
 }  // namespace
 
 std::unique_ptr<Operator> make_operator(Context& context, const Stage& stage) {
-  if (stage.operation == Operation::InputConv) return std::make_unique<InputConv>(context, stage);
-  if (!stage.is_lstm()) return std::make_unique<Conv>(context, stage, stage.width, false);
+  switch (stage.operation) {
+    case Operation::InputConv:
+      return std::make_unique<InputConv>(context, stage);
+    case Operation::Embedding:
+      return std::make_unique<Embedding>(context, stage);
+    case Operation::Conv:
+      return std::make_unique<Conv>(context, stage, stage.width, false);
+    case Operation::Mean:
+      return std::make_unique<Mean>(context, stage);
+    case Operation::BiLstm:
+    case Operation::BiLstmEnds:
+      break;
+  }
   if (stage.width > gpu::Recurrence::max_units) {
     throw Error(fmt::format("on a GPU the fused engine runs LSTMs of up to {} units",
                             gpu::Recurrence::max_units),

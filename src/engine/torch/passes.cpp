@@ -7,9 +7,11 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/arange.h>
+#include <ATen/ops/avg_pool2d.h>
 #include <ATen/ops/binary_cross_entropy_with_logits.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/conv2d.h>
+#include <ATen/ops/embedding.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/full.h>
 #include <ATen/ops/linear.h>
@@ -163,6 +165,16 @@ class Trip {
     return (raw + parameter(stage.bias, {-1})).contiguous();
   }
 
+  [[nodiscard]] Tensor embedding(const Stage& stage) const {
+    const int length = stage.taps.length;
+    const Tensor bases = mine(batch_.bases, plan_.input().length).to(at::kLong);
+    const Tensor words = bases.unfold(1, length, stage.taps.stride);
+    const Tensor shifts = 2 * (length - 1 - at::arange(length, bases.options()));
+    const Tensor rows = words.bitwise_and(3).bitwise_left_shift(shifts).sum(2);
+    const Tensor known = (words != unknown_base).all(2, /*keepdim=*/true);
+    return at::embedding(parameter(stage.weight, {-1, stage.width}), rows) * known;
+  }
+
   [[nodiscard]] Tensor conv(const Stage& stage, const Tensor& x) const {
     const Tensor weight = parameter(stage.weight, {stage.width, stage.taps.length, -1});
     const Tensor bias = parameter(stage.bias, {-1});
@@ -202,13 +214,28 @@ class Trip {
     return x.masked_fill(dropped.view(x.sizes()), 0) * (1 / (1 - rate));
   }
 
+  [[nodiscard]] Tensor operate(const Stage& stage, const Tensor& x, bool training) const {
+    switch (stage.operation) {
+      case Operation::InputConv:
+        return input_conv(stage);
+      case Operation::Embedding:
+        return embedding(stage);
+      case Operation::Conv:
+        return conv(stage, x);
+      case Operation::Mean:
+        return as_rows(at::avg_pool2d(as_image(x), {1, stage.taps.length}, {1, stage.taps.stride}));
+      case Operation::BiLstm:
+      case Operation::BiLstmEnds:
+        break;
+    }
+    return bilstm(stage, x, training);
+  }
+
   /// Returns [samples, outputs, labels, channels of a label].
   [[nodiscard]] Tensor forward(bool training) const {
     Tensor x;
     for (int index = 0; const Stage& stage : plan_.stages()) {
-      x = index == 0        ? input_conv(stage)
-          : stage.is_lstm() ? bilstm(stage, x, training)
-                            : conv(stage, x);
+      x = operate(stage, x, training);
       const Activation& activation = stage.activation;
       if (stage.output.steps < stage.raw.steps) {
         x = as_rows(at::max_pool2d(as_image(x), {1, activation.pool}, {1, activation.pool_stride}));

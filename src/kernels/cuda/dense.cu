@@ -1,4 +1,4 @@
-// What surrounds the matrix products: activation, sums of rows, and the optimiser.
+// What surrounds the matrix products: activation, means, sums of rows, and the optimiser.
 
 #define KERNEL_SET cuda
 
@@ -53,6 +53,27 @@ void activate_backward(cudaStream_t stream, const Activation& activation, Steps 
       if (routes[route_index(p, n, pool, c)] == place) sum += d_output(n, pool, c);
     }
     d_raw(n, step, c) = sum * keep;
+  });
+}
+
+void average_and_activate(cudaStream_t stream, const Sweep& sweep, Steps input,
+                          const Activation& activation) {
+  activate_from(stream, activation, [=] __device__(int n, int step, int channel) {
+    float sum = 0;
+    for (int tap = 0; tap < sweep.length; ++tap) sum += input(n, step * sweep.stride + tap, channel);
+    return sum / static_cast<float>(sweep.length);
+  });
+}
+
+void average_backward(cudaStream_t stream, const Sweep& sweep, int input_steps, Steps d_raw,
+                      Steps d_input) {
+  for_each(stream, sweep.samples, input_steps, sweep.width, [=] __device__(int n, int step, int c) {
+    float sum = 0;
+    for (int mean = std::min(step / sweep.stride, sweep.steps - 1);
+         mean >= 0 && step - mean * sweep.stride < sweep.length; --mean) {
+      sum += d_raw(n, mean, c);
+    }
+    d_input(n, step, c) = sum / static_cast<float>(sweep.length);
   });
 }
 

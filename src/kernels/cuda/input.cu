@@ -1,6 +1,7 @@
 // The first layer, which never builds the dense one-hot or track matrix.
 
 #include "kernels/cuda/activation.cuh"
+#include "kernels/words.hpp"
 
 namespace locusfit::kernels::cuda {
 namespace {
@@ -89,6 +90,34 @@ void look_up_backward(cudaStream_t stream, const BaseConv& conv, Steps d_raw, fl
     for (int letter = 0; letter < 4; ++letter) row[letter * conv.width + channel] = sums[letter];
   };
   for_each(stream, conv.samples * parts, conv.length, conv.width, body);
+}
+
+void embed_and_activate(cudaStream_t stream, const BaseConv& conv, const float* table,
+                        std::int32_t* words, const Activation& activation) {
+  for_each(stream, conv.samples, 1, conv.steps, [=] __device__(int n, int, int step) {
+    words[Stride{n} * conv.steps + step] =
+        word_at(conv.bases + Stride{n} * conv.window + step * conv.stride, conv.length);
+  });
+  activate_from(stream, activation, [=] __device__(int n, int step, int channel) {
+    const int word = words[Stride{n} * conv.steps + step];
+    return word < 0 ? 0.0F : table[Stride{word} * conv.width + channel];
+  });
+}
+
+/// Each row of the table belongs to one team of threads, which goes through all words in order and
+/// picks its own. So no two threads add to one value.
+void embed_backward(cudaStream_t stream, const BaseConv& conv, const std::int32_t* words,
+                    const float* d_raw, float* d_table) {
+  const int rows = 1 << (2 * conv.length);
+  const int teams = std::min(rows, 64);
+  for_each(stream, 1, 1, rows * conv.width, [=] __device__(int, int, int i) { d_table[i] = 0; });
+  for_each(stream, 1, teams, conv.width, [=] __device__(int, int team, int channel) {
+    for (Stride at = 0; at < Stride{conv.samples} * conv.steps; ++at) {
+      const int word = words[at];
+      if (word < 0 || word % teams != team) continue;
+      d_table[Stride{word} * conv.width + channel] += d_raw[at * conv.width + channel];
+    }
+  });
 }
 
 /// A run adds its value times the sum of the taps that lie on it: the difference between the

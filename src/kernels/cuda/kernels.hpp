@@ -39,7 +39,7 @@ void activate(cudaStream_t stream, const Activation& activation, Steps raw);
 void activate_backward(cudaStream_t stream, const Activation& activation, Steps d_output,
                        Steps d_raw);
 
-/// The geometry of a first-layer convolution.
+/// The geometry of a first-layer convolution, or of a mean.
 struct Sweep {
   int samples, steps, length, stride, padding, width;
 };
@@ -59,6 +59,19 @@ void look_up_and_activate(cudaStream_t stream, const BaseConv& conv, const float
                           Steps tracks, int track_first, const Activation& activation);
 /// The weights' gradient is the sum of the rows of `partials`, [samples * parts, weights].
 void look_up_backward(cudaStream_t stream, const BaseConv& conv, Steps d_raw, float* partials);
+
+/// A look-up of words of `length` bases in a table [4^length, width]. `words` is working memory,
+/// [samples, steps], which the backward pass reads.
+void embed_and_activate(cudaStream_t stream, const BaseConv& conv, const float* table,
+                        std::int32_t* words, const Activation& activation);
+void embed_backward(cudaStream_t stream, const BaseConv& conv, const std::int32_t* words,
+                    const float* d_raw, float* d_table);
+
+/// The mean of each `length` steps.
+void average_and_activate(cudaStream_t stream, const Sweep& sweep, Steps input,
+                          const Activation& activation);
+void average_backward(cudaStream_t stream, const Sweep& sweep, int input_steps, Steps d_raw,
+                      Steps d_input);
 
 /// A convolution over piecewise constant tracks. Its weights are [tracks, length, width]. For the
 /// lists, see PackedBatch.
