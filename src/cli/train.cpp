@@ -2,6 +2,7 @@
 
 #include "cli/model_options.hpp"
 #include "comm/watchdog.hpp"
+#include "train/ensemble.hpp"
 #include "train/stop_signals.hpp"
 #include "train/trainer.hpp"
 
@@ -27,6 +28,13 @@ void train_command(const Arguments& arguments) {
   const auto windows = TrainingData::open(Dataset(data), config.shard_bytes());
   const World& world = World::launched();
   const Watchdog watchdog(world.name(), config.stall_seconds);
+  if (config.is_ensemble()) {
+    const Json summary = train_ensemble(config, windows, output, world);
+    log_info("kept {} networks (together, validation auc {:.4f}) in {}", summary["members"].size(),
+             summary["valid"]["auc"].get<double>(), output);
+    if (json && world.is_root()) print_json(summary);
+    return;
+  }
   Trainer trainer(config, windows, output, world);
   trainer.run();
   const Progress& progress = trainer.progress();

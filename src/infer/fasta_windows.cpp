@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace locusfit {
 
@@ -24,8 +25,9 @@ void FastaWindows::refuse(const FastaRecord& record) const {
       path_, record.line,
       fmt::format("{} has {} bases, but the model reads {}", excerpt(record.name),
                   shorter ? std::to_string(record.bases.size()) : "more", window_),
-      shorter ? "extend it with flanking sequence, or pad it evenly with N"
-              : "crop it around its centre, or scan the file with --genome in place of --sequences");
+      shorter
+          ? "extend it with flanking sequence, or pad it evenly with N"
+          : "crop it around its centre, or scan the file with --genome in place of --sequences");
 }
 
 }  // namespace locusfit

@@ -39,6 +39,10 @@ void build_tad(const ModelSettings& settings, ModelSpec& model) {
     }
   }
   if (settings.kmer > 0) {
+    if (!model.input.has_sequence) {
+      throw Error("a k-mer embedding reads sequence, but the data has none", "set model.kmer to 0");
+    }
+    model.input.tracks = 0;
     model.layers[0].kind = LayerKind::Embedding;
     model.layers[0].length = settings.kmer;
     model.layers[0].activation.relu = false;  // A table can hold any function of a word as it is.
@@ -119,7 +123,13 @@ const std::vector<std::string>& architecture_names() {
   return names;
 }
 
-bool is_for_tiles(const ModelSettings& settings) { return settings.architecture.starts_with("zdna"); }
+bool is_for_tiles(const ModelSettings& settings) {
+  return settings.architecture.starts_with("zdna");
+}
+
+bool embeds_words(const ModelSettings& settings) {
+  return settings.kmer > 0 && !is_for_tiles(settings);
+}
 
 bool has_effect(const ModelSettings& settings, std::string_view field) {
   const std::string& name = settings.architecture;

@@ -35,6 +35,9 @@ const std::vector<std::string>& architecture_names();
 /// Whether the architecture is one for tiles, with padded convolutions, rather than for windows.
 bool is_for_tiles(const ModelSettings& settings);
 
+/// Whether the first layer is a k-mer embedding, which reads bases and no tracks.
+bool embeds_words(const ModelSettings& settings);
+
 /// Whether a field of ModelSettings, by its name, has any effect with the other settings given.
 bool has_effect(const ModelSettings& settings, std::string_view field);
 

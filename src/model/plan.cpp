@@ -84,10 +84,7 @@ void Plan::place_input_weights(const Layer& layer, Stage& stage) {
 
 void Plan::lower_embedding(const Layer& layer, Stage& stage) {
   require(stages_.empty() && layer.length <= max_word && layer.padding == 0);
-  if (input().tracks > 0) {
-    throw Error("a k-mer embedding reads bases alone, and the data has tracks",
-                "set model.kmer to 0, or prepare the data without tracks");
-  }
+  require(input().tracks == 0);
   stage.operation = Operation::Embedding;
   stage.taps = {layer.length, layer.stride};
   stage.raw = {slide(stage.input.steps, layer.length, layer.stride), layer.width};
@@ -125,7 +122,8 @@ void Plan::lower_conv(const Layer& layer, Stage& stage) {
 Stage Plan::lower(const Layer& layer, Shape input) {
   const Activation& activation = layer.activation;
   require(layer.width > 0 && layer.length > 0 && layer.stride > 0 && layer.padding >= 0);
-  require(layer.padding < layer.length && std::cmp_less(layer.length, max_activations) && layer.track_channels >= 0);
+  require(layer.padding < layer.length && std::cmp_less(layer.length, max_activations) &&
+          layer.track_channels >= 0);
   require(activation.pool > 0 && activation.pool <= max_pool && activation.pool_stride > 0);
   require(activation.dropout >= 0 && activation.dropout < 1);
   require(!stages_.empty() || layer.kind == LayerKind::Conv || layer.kind == LayerKind::Embedding);

@@ -1,8 +1,10 @@
 #include "train/config.hpp"
 
 #include "model/plan.hpp"
+#include "store/model_file.hpp"
 
 namespace locusfit {
+
 std::vector<ConfigKey> config_keys(RunConfig& config) {
   using namespace keys;
   ModelSettings& model = config.model;
@@ -29,7 +31,8 @@ std::vector<ConfigKey> config_keys(RunConfig& config) {
              "average the convolutions' steps over this many stretches; 0 does not"),
       choice("model.head", model.head, {"flatten", "mean"},
              "the dense layers read all the last steps (flatten) or their mean"),
-      path("model.tracks", config.tracks, "a list of the tracks to read; by default all the data's"),
+      path("model.tracks", config.tracks,
+           "a list of the tracks to read; by default all the data's"),
       number("model.track_channels", model.track_channels, 0, 4096,
              "channels that tracks are projected to; 0 convolves tracks as the bases are"),
       number("model.track_power", model.track_power, 0.01, 1,
@@ -75,6 +78,10 @@ std::vector<ConfigKey> config_keys(RunConfig& config) {
              "time between checkpoints within an epoch"),
       number("train.stall_seconds", config.stall_seconds, 0, 1e9,
              "end the job if a step or a save takes this long; 0 never does"),
+
+      number("ensemble.seeds", config.seeds, 1, Ensemble::max_members,
+             "train each network from this many seeds, and average them all"),
+      words("ensemble.with", config.partners, "further configs whose networks join this one's"),
   };
 }
 

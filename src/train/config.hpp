@@ -29,7 +29,10 @@ struct RunConfig {
   int memory_mb = 1024;
   double checkpoint_seconds = 300;
   double stall_seconds = 900;
+  int seeds = 1;
+  std::vector<std::string> partners;  // Further configs, whose networks join this one's.
 
+  [[nodiscard]] bool is_ensemble() const { return seeds > 1 || !partners.empty(); }
   /// What the training shards may take when cached, or one pool of them when streamed.
   [[nodiscard]] std::int64_t shard_bytes() const { return std::int64_t{memory_mb} << 19; }
 };

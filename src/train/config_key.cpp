@@ -1,12 +1,13 @@
 #include "train/config_key.hpp"
 
 #include <algorithm>
+#include <iomanip>
 #include <sstream>
 
 #include <fmt/ranges.h>
 
 #include "core/suggest.hpp"
-#include "genome/text_file.hpp"
+#include "core/text.hpp"
 
 namespace locusfit {
 namespace {
@@ -22,8 +23,9 @@ namespace {
     }
   }
   const std::string otherwise =
-      siblings.empty() ? "put keys under [model], [augment] or [train]; only a sweep reads [sweep]"
-                       : fmt::format("[{}] has {}", section_of(name), fmt::join(siblings, ", "));
+      siblings.empty()
+          ? "put keys under [model], [augment], [train] or [ensemble]; only a sweep reads [sweep]"
+          : fmt::format("[{}] has {}", section_of(name), fmt::join(siblings, ", "));
   setting.reject("unknown key " + excerpt(name), did_you_mean(name, all, otherwise));
 }
 
@@ -55,6 +57,24 @@ ConfigKey numbers(const char* name, std::vector<int>& field, int most, const cha
             }
             return !field.empty() && std::ranges::count(field, 0) == 0;
           }};
+}
+
+ConfigKey words(const char* name, std::vector<std::string>& field, const char* help) {
+  const auto get = [&field] {
+    std::ostringstream text;
+    for (const std::string& word : field) {
+      if (&word != field.data()) text << ' ';
+      word.find(' ') == std::string::npos ? text << word : text << std::quoted(word, '\'');
+    }
+    return text.str();
+  };
+  const auto set = [&field](const std::string& text) {
+    field.clear();
+    std::istringstream words(text);
+    for (std::string word; words >> std::quoted(word, '\'');) field.push_back(word);
+    return true;
+  };
+  return {name, help, "names separated by spaces", get, set};
 }
 
 ConfigKey choice(const char* name, std::string& field, const std::vector<std::string>& choices,

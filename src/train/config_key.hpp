@@ -58,6 +58,8 @@ ConfigKey number(const char* name, T& field, std::type_identity_t<T> least,
 
 /// Spaces separate the entries, since commas make an axis of a sweep.
 ConfigKey numbers(const char* name, std::vector<int>& field, int most, const char* help);
+/// The same for texts. One that holds a space is written in single quotes.
+ConfigKey words(const char* name, std::vector<std::string>& field, const char* help);
 ConfigKey choice(const char* name, std::string& field, const std::vector<std::string>& choices,
                  const char* help);
 ConfigKey flag(const char* name, bool& field, const char* help);

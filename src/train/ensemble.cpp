@@ -7,10 +7,54 @@
 #include "core/error.hpp"
 #include "infer/ensemble_scorer.hpp"
 #include "infer/evaluate.hpp"
-#include "train/trainer.hpp"
 
 namespace locusfit {
 namespace {
+
+RunConfig alone(RunConfig config) {
+  config.seeds = 1;
+  config.partners.clear();
+  return config;
+}
+
+/// A partner says what its network is and how it learns. What concerns the whole run is `main`'s.
+RunConfig partner_config(const std::string& name, const RunConfig& main) {
+  RunConfig partner = parse_config(read_settings(name));
+  partner.tracks = main.tracks;
+  partner.compute = main.compute;
+  partner.epochs = main.epochs;
+  partner.seed = main.seed;
+  partner.threshold = main.threshold;
+  partner.memory_mb = main.memory_mb;
+  partner.checkpoint_seconds = main.checkpoint_seconds;
+  partner.stall_seconds = main.stall_seconds;
+  return partner;
+}
+
+/// Refuses networks that cannot be built for this data, or cannot be joined.
+std::vector<RunConfig> member_configs(const RunConfig& config, const Schema& data) {
+  std::vector<RunConfig> kinds = {config};
+  for (const std::string& name : config.partners) {
+    const RunConfig partner = partner_config(name, config);
+    if (data.has_sequence || !embeds_words(partner.model)) {
+      kinds.push_back(partner);
+    } else {
+      log_info("{} is left out: it reads only sequence, and the data has none", name);
+    }
+  }
+  std::vector<RunConfig> members;
+  std::vector<SavedModel> untrained;
+  for (int repeat = 0; repeat < config.seeds; ++repeat) {
+    for (const RunConfig& kind : kinds) {
+      // Runs of neighbouring seeds then share no member.
+      const auto seed = RandomKey(config.seed).at(members.size()).below(1'000'000'000);
+      members.emplace_back(alone(kind)).seed = static_cast<std::int64_t>(seed);
+      untrained.push_back({plan_model(kind, data).spec(), {.window = data.window}});
+    }
+  }
+  [[maybe_unused]] const Ensemble trial(std::move(untrained));
+  return members;
+}
 
 /// An ensemble among the runs brings in each of its networks.
 struct Parts {
@@ -21,15 +65,20 @@ struct Parts {
 Parts gather_parts(const std::vector<fs::path>& runs) {
   Parts parts{.identity = RunFolder(runs.at(0)).identity()};
   parts.identity.members.clear();
+  parts.identity.settings["ensemble.seeds"] = "1";
+  parts.identity.settings["ensemble.with"] = "";
   std::set<fs::path> seen;
   for (const fs::path& run : runs) {
     const RunFolder folder(run);
     const RunIdentity own = folder.identity();
     if (own.data_id != parts.identity.data_id) parts.identity.data_id.clear();
-    if (own.settings.at("train.threshold") == "f1") parts.identity.settings["train.threshold"] = "f1";
+    if (own.settings.at("train.threshold") == "f1")
+      parts.identity.settings["train.threshold"] = "f1";
     for (const fs::path& member : folder.member_runs()) {
-      const fs::path& place = parts.identity.members.emplace_back(fs::weakly_canonical(fs::absolute(member)));
-      if (!seen.insert(place).second) throw InputError(member, "is given twice", "name each run once");
+      const fs::path& place =
+          parts.identity.members.emplace_back(fs::weakly_canonical(fs::absolute(member)));
+      if (!seen.insert(place).second)
+        throw InputError(member, "is given twice", "name each run once");
     }
     std::ranges::move(load_ensemble(run).members, std::back_inserter(parts.networks));
   }
@@ -54,18 +103,42 @@ Json validate(Ensemble& model, const RunIdentity& identity, const ShardSet& wind
   return summary;
 }
 
-void save(RunFolder& folder, const RunIdentity& identity, const Ensemble& model, const Json& summary) {
-  folder.take_over([] {});
-  folder.begin(identity);
-  folder.save_model(model);
-  folder.mark_finished(summary);
-}
-
 }  // namespace
+
+Json train_ensemble(const RunConfig& config, const TrainingData& data, const fs::path& output,
+                    const World& world) {
+  const std::vector<RunConfig> configs = member_configs(config, data.train.schema());
+  with_listed_tracks(config, data.train);  // A faulty list is refused before the folder is made.
+  RunIdentity identity{data.folder, data.id, config_values(config)};
+  for (std::size_t number = 1; number <= configs.size(); ++number) {
+    identity.members.push_back(fs::path("members") / std::to_string(number));
+  }
+  RunFolder folder(output);
+  world.on_root([&] {
+    folder.require_fit(identity);
+    folder.take_over([] {});
+    folder.begin(identity);
+  });
+  std::vector<SavedModel> networks;
+  for (std::size_t index = 0; index < configs.size(); ++index) {
+    log_info("network {} of {}", index + 1, configs.size());
+    Trainer trainer(configs[index], data, output / identity.members[index], world);
+    trainer.run();
+    networks.push_back(trainer.best());
+  }
+  Ensemble model(std::move(networks));
+  Json summary = validate(model, identity, data.valid, resolve(config.compute, world), world);
+  world.on_root([&] {
+    folder.save_model(model);
+    folder.mark_finished(summary);
+  });
+  return summary;
+}
 
 Json join_runs(const std::vector<fs::path>& runs, const fs::path& data, const fs::path& output,
                const ComputeSettings& compute, const World& world) {
-  if (!is_vacant(output)) throw InputError(output, "already exists", "choose a new or empty folder");
+  if (!is_vacant(output))
+    throw InputError(output, "already exists", "choose a new or empty folder");
   Parts parts = gather_parts(runs);
   Ensemble model(std::move(parts.networks));
   if (data.empty() && parts.identity.data_id.empty()) {
@@ -82,7 +155,10 @@ Json join_runs(const std::vector<fs::path>& runs, const fs::path& data, const fs
     StagedPath staged(output);
     {
       RunFolder folder(staged.path());
-      save(folder, parts.identity, model, summary);
+      folder.take_over([] {});
+      folder.begin(parts.identity);
+      folder.save_model(model);
+      folder.mark_finished(summary);
     }
     staged.publish();
   });

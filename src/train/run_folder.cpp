@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "store/version.hpp"
+#include "train/figures.hpp"
 
 namespace locusfit {
 namespace {
@@ -47,21 +48,25 @@ std::vector<fs::path> RunFolder::member_runs() const {
   return members.empty() ? std::vector{path_} : members;
 }
 
-void RunFolder::require_fit(const RunConfig& config, const std::string& data_id) const {
+void RunFolder::require_fit(const RunIdentity& run) const {
   if (is_vacant(path_)) return;
   if (!fs::exists(path_ / identity_file)) {
     throw InputError(path_, "exists and is not a run's folder", "choose a new or empty folder");
   }
   const RunIdentity stored = identity();
-  if (!stored.members.empty()) throw InputError(path_, "holds an ensemble", "choose a new folder");
   const std::string fix = "repeat its command to resume it, or choose a new folder";
-  if (stored.data_id != data_id) {
+  if (stored.data_id != run.data_id) {
     throw InputError(path_, "holds a run on other data, from " + stored.data_folder.string(), fix);
   }
-  for (const auto& [key, now] : config_values(config)) {
+  for (const auto& [key, now] : run.settings) {
     const std::string& before = stored.settings.at(key);
     if (now == before || may_change(key, before, now)) continue;
     throw InputError(path_, fmt::format("holds a run with {} = {}, not {}", key, before, now), fix);
+  }
+  if (stored.members.size() != run.members.size()) {
+    const std::size_t count = std::max<std::size_t>(stored.members.size(), 1);
+    throw InputError(path_, fmt::format("holds a model of {} network(s)", count),
+                     "choose a new folder");
   }
 }
 
@@ -144,15 +149,15 @@ void RunFolder::save_model(const Ensemble& model) const {
 }
 
 void RunFolder::save_metrics(const Progress& progress) const {
-  std::string table = "epoch\ttrain_loss\tvalid_loss";
-  for (const MetricField& field : metric_fields) table += fmt::format("\tvalid_{}", field.name);
-  table += "\tvalid_window_auc\tseconds\n";
+  std::string table = "epoch\ttrain_loss";
+  for (const std::string& name : figure_names()) table += "\tvalid_" + name;
+  table += "\tseconds\n";
   for (int number = 0; const EpochRecord& epoch : progress.epochs) {
-    table += fmt::format("{}\t{:.6g}\t{:.6g}", ++number, epoch.train_loss, epoch.valid_loss);
-    for (const MetricField& field : metric_fields) {
-      table += fmt::format("\t{:.6g}", epoch.valid.*field.value);
-    }
-    table += fmt::format("\t{:.6g}\t{:.2f}\n", epoch.window_auc, epoch.seconds);
+    table += fmt::format("{}\t{:.6g}", ++number, epoch.train_loss);
+    const Figures figures = figures_of(epoch);
+    for (const std::string& name : figure_names())
+      table += fmt::format("\t{:.6g}", figures.at(name));
+    table += fmt::format("\t{:.2f}\n", epoch.seconds);
   }
   publish_text("metrics.tsv", table);
 }
@@ -162,10 +167,10 @@ void RunFolder::mark_finished(const Json& summary) const {
 }
 
 Json validation_figures(const EpochRecord& record) {
-  Json figures = {{"loss", record.valid_loss}};
-  for (const auto& [name, value] : metric_fields) figures[name] = record.valid.*value;
-  figures["window_auc"] = record.window_auc;
-  return figures;
+  const Figures figures = figures_of(record);
+  Json json;
+  for (const std::string& name : figure_names()) json[name] = figures.at(name);
+  return json;
 }
 
 Json summarise(const Progress& progress) {
@@ -180,7 +185,8 @@ Json summarise(const Progress& progress) {
 Dataset open_run_data(const fs::path& run, const fs::path& named) {
   const RunIdentity trained = RunFolder(run).identity();
   if (named.empty() && !fs::exists(trained.data_folder)) {
-    throw InputError(trained.data_folder, "held the run's data, and is gone", "name it with --data");
+    throw InputError(trained.data_folder, "held the run's data, and is gone",
+                     "name it with --data");
   }
   Dataset data(named.empty() ? trained.data_folder : named);
   if (data.manifest().id == trained.data_id) return data;

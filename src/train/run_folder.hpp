@@ -36,7 +36,7 @@ class RunFolder {
   [[nodiscard]] std::vector<fs::path> member_runs() const;
 
   /// Refuses a folder that is neither vacant nor holds this run. Writes nothing.
-  void require_fit(const RunConfig& config, const std::string& data_id) const;
+  void require_fit(const RunIdentity& run) const;
   /// Makes this the only writer, creating the folder if need be. `confirm` may throw to back out;
   /// a writer that came after it returned is not displaced.
   void take_over(const std::function<void()>& confirm);

@@ -28,10 +28,10 @@ std::string read_text(const std::string& name) {
     return text;
   }
   if (shipped_configs.contains(name)) return shipped_configs.at(name);
-  throw InputError(
-      name, "is neither a file nor a shipped config",
-      did_you_mean(name, shipped_config_names(),
-      fmt::format("name an INI file or one of {}", fmt::join(shipped_config_names(), ", "))));
+  throw InputError(name, "is neither a file nor a shipped config",
+                   did_you_mean(name, shipped_config_names(),
+                                fmt::format("name an INI file or one of {}",
+                                            fmt::join(shipped_config_names(), ", "))));
 }
 
 /// The parser keeps no places, so this finds where the first key of this name is set.
@@ -45,11 +45,10 @@ std::size_t line_of(const std::string& text, const std::string& key) {
 }
 
 std::string plain_value(std::string_view value) {
-  for (const char* comment : {" #", " ;", "\t#", "\t;"})
+  for (const char* comment : {" #", " ;", "\t#", "\t;"}) {
     value = value.substr(0, value.find(comment));
-  value = trimmed(value);
-  const bool quoted = value.size() > 1 && value.starts_with('"') && value.ends_with('"');
-  return std::string(quoted ? value.substr(1, value.size() - 2) : value);
+  }
+  return std::string(unquoted(trimmed(value)));
 }
 
 }  // namespace

@@ -7,17 +7,12 @@
 
 #include "comm/watchdog.hpp"
 #include "core/error.hpp"
+#include "train/figures.hpp"
 #include "train/stop_signals.hpp"
 #include "train/tile_head.hpp"
 
 namespace locusfit {
 namespace {
-
-/// Higher is better.
-double merit(const EpochRecord& epoch, const std::string& monitor) {
-  if (monitor == "loss") return -epoch.valid_loss;
-  return monitor == "auc" ? epoch.valid.auc : epoch.valid.average_precision;
-}
 
 Thresholds thresholds_at_half(const Schema& schema) {
   const std::vector<float> zero(schema.labels.size());
@@ -47,8 +42,9 @@ TrainingData TrainingData::open(const Dataset& data, std::int64_t cache_bytes) {
 Trainer::Trainer(const RunConfig& config, const TrainingData& data, const fs::path& folder,
                  const World& world, const std::function<void()>& confirm)
     : config_(config), data_(data), world_(world), folder_(folder) {
+  const RunIdentity identity{data.folder, data.id, config_values(config)};
   world.on_root([&] {
-    folder_.require_fit(config, data.id);
+    folder_.require_fit(identity);
     if (fs::exists(folder)) folder_.take_over(confirm);  // So that all ranks read one checkpoint.
   });
   Checkpoint start;
@@ -69,7 +65,7 @@ Trainer::Trainer(const RunConfig& config, const TrainingData& data, const fs::pa
                                          training(), world);
   world.on_root([&] {
     if (!folder_.is_taken()) folder_.take_over(confirm);
-    folder_.begin({data.folder, data.id, config_values(config)});
+    folder_.begin(identity);
     if (progress_.best_epoch == 0) return;
     folder_.save_model(best_);
     folder_.save_metrics(progress_);
@@ -166,8 +162,9 @@ void Trainer::validate() {
                       static_cast<double>(std::exchange(progress_.step, 0) * best_.spec.labels);
   record.seconds = std::exchange(progress_.seconds, 0) + std::exchange(unrecorded_, {}).seconds();
 
-  const bool better = progress_.best_epoch == 0 ||
-                      merit(record, config_.monitor) > merit(progress_.best(), config_.monitor);
+  const bool better =
+      progress_.best_epoch == 0 || merit_of(figures_of(record), config_.monitor) >
+                                       merit_of(figures_of(progress_.best()), config_.monitor);
   progress_.epochs.push_back(record);
   if (better) {
     progress_.best_epoch = progress_.finished_epochs();

@@ -46,6 +46,7 @@ class Trainer {
   void run(int pause_after = std::numeric_limits<int>::max());
 
   [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const SavedModel& best() const { return best_; }
   [[nodiscard]] bool is_finished() const;
 
  private:
@@ -60,7 +61,7 @@ class Trainer {
   RunConfig config_;
   const TrainingData& data_;
   const World& world_;
-  std::unique_ptr<ShardSet> listed_;  // The training windows, if the config lists their tracks.
+  std::unique_ptr<ShardSet> listed_;  // The training windows, if the model reads fewer tracks.
   RunFolder folder_;
   Progress progress_;
   SavedModel best_;

@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "genome/text_file.hpp"
+#include "core/log.hpp"
+#include "genome/track_files.hpp"
 #include "model/initialise.hpp"
 #include "train/fine_tune.hpp"
 #include "train/kmer_seeds.hpp"
@@ -29,15 +30,15 @@ Schema paper_schema(const ModelSettings& model) {
 }
 
 std::unique_ptr<ShardSet> with_listed_tracks(const RunConfig& config, const ShardSet& windows) {
-  if (config.tracks.empty()) return nullptr;
-  std::vector<std::string> known;
-  for (const TrackInfo& track : windows.schema().tracks) known.push_back(track.name);
   std::vector<std::string> names;
-  LineReader lines(config.tracks);
-  for (std::string_view line; lines.next(line);) {
-    if (std::ranges::count(known, line) > 0 || !(line.empty() || line.starts_with('#'))) {
-      names.emplace_back(line);
-    }
+  for (const TrackInfo& track : windows.schema().tracks) names.push_back(track.name);
+  if (embeds_words(config.model) && !names.empty()) {
+    log_info("a k-mer embedding reads no tracks");
+    names.clear();
+  } else if (config.tracks.empty()) {
+    return nullptr;
+  } else {
+    names = read_track_names(config.tracks, names);
   }
   // NOLINTNEXTLINE(modernize-make-unique): it would have to move the ShardSet, and that cannot.
   return std::unique_ptr<ShardSet>(new ShardSet(windows.with_tracks(names, config.shard_bytes())));

@@ -9,8 +9,8 @@ namespace locusfit {
 /// Windows like those of the architecture's paper, without tracks, for when there is no data.
 Schema paper_schema(const ModelSettings& model);
 
-/// The windows with only the tracks that `config` lists; null if it has no list. `windows` must
-/// outlive them.
+/// The windows with only the tracks that `config`'s model reads; null if that is all of them.
+/// `windows` must outlive the result.
 std::unique_ptr<ShardSet> with_listed_tracks(const RunConfig& config, const ShardSet& windows);
 
 /// The model that `config` describes, for data of this kind.
