@@ -3,35 +3,67 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/log.hpp"
 #include "data_prep/copies.hpp"
 #include "genome/intervals.hpp"
 
 namespace locusfit {
 namespace {
 
-/// Calls `visit(shard, window in the shard, window in the data set)` from many threads.
-void for_each_window(const Dataset& data, ThreadPool& pool,
-                     const std::function<void(const Shard&, std::size_t, int)>& visit) {
-  struct Item {
-    Split split;
-    std::size_t shard;
-    int first_window;
-  };
-  std::vector<Item> items;
-  int windows = 0;
-  for (const Split split : all_splits) {
-    for (std::size_t shard = 0; const ShardInfo& info : data.manifest()[split].shards) {
-      items.push_back({split, shard++, windows});
-      windows += info.samples;
+/// A data set's windows, read some shards at a time. A small data set is read only once.
+class Windows {
+ public:
+  Windows(const Dataset& data, ThreadPool& pool) : data_(&data), pool_(&pool) {
+    constexpr std::int64_t batch_bytes = 64 << 20;
+    std::int64_t bytes = 0;
+    int windows = 0;
+    for (const Split split : all_splits) {
+      for (std::size_t index = 0; const ShardInfo& info : data.manifest()[split].shards) {
+        if (bytes >= batch_bytes && batches_.back().size() % pool.size() == 0) {
+          batches_.emplace_back();
+          bytes = 0;
+        }
+        batches_.back().push_back({split, index++, windows});
+        bytes += info.bytes;
+        windows += info.samples;
+      }
     }
   }
-  pool.for_each(items.size(), [&](std::size_t item) {
-    const Shard shard = data.read(items[item].split, items[item].shard);
-    for (std::size_t row = 0; row < shard.size(); ++row) {
-      visit(shard, row, items[item].first_window + row);
+
+  /// Calls `visit(shard, window in the shard, window in the data set)` from many threads.
+  void for_each(ProgressBar& progress,
+                const std::function<void(const Shard&, std::size_t, int)>& visit) {
+    constexpr std::size_t parts = 16;  // Of a shard.
+    for (const std::vector<Item>& batch : batches_) {
+      if (batches_.size() > 1 || shards_.empty()) {
+        shards_.resize(batch.size());
+        pool_->for_each(batch.size(), [&](std::size_t item) {
+          shards_[item] = data_->read(batch[item].split, batch[item].index);
+        });
+      }
+      pool_->for_each(batch.size() * parts, [&](std::size_t part) {
+        const Shard& shard = shards_[part / parts];
+        const Range rows = share_of(shard.size(), part % parts, parts);
+        for (std::size_t row = rows.begin; row < rows.end; ++row) {
+          visit(shard, row, batch[part / parts].first_window + row);
+        }
+        progress.advance(rows.size());
+      });
     }
-  });
-}
+  }
+
+ private:
+  struct Item {
+    Split split;
+    std::size_t index;
+    int first_window;
+  };
+
+  const Dataset* data_;
+  ThreadPool* pool_;
+  std::vector<std::vector<Item>> batches_{1};
+  std::vector<Shard> shards_;
+};
 
 struct Entry {
   Interval place;
@@ -69,7 +101,9 @@ Leakage audit(const Dataset& data, ThreadPool& pool) {
   }
   std::vector<Entry> entries(splits.size());
   std::vector<Fingerprint> prints(schema.has_sequence ? splits.size() : 0);
-  for_each_window(data, pool, [&](const Shard& shard, std::size_t row, int window) {
+  Windows windows(data, pool);
+  ProgressBar progress("auditing", "windows", (schema.has_sequence ? 2 : 1) * std::ssize(splits));
+  windows.for_each(progress, [&](const Shard& shard, std::size_t row, int window) {
     const int chromosome = shard.chromosomes[row];
     const std::int64_t start = shard.starts[row];
     const std::int64_t end = start + schema.window;
@@ -85,7 +119,7 @@ Leakage audit(const Dataset& data, ThreadPool& pool) {
 
   const CopyFinder finder(std::move(prints), splits);
   std::vector<std::array<bool, 3>> found(splits.size());  // By CopyKind.
-  for_each_window(data, pool, [&](const Shard& shard, std::size_t row, int window) {
+  windows.for_each(progress, [&](const Shard& shard, std::size_t row, int window) {
     const auto reach = shard.stored_bases(row).subspan(
         schema.flank + shard.min_shifts[row],
         schema.window + shard.max_shifts[row] - shard.min_shifts[row]);

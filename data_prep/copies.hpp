@@ -1,33 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
-#include "core/sequence.hpp"
+#include "data_prep/fingerprint.hpp"
 #include "store/dataset.hpp"
 
 namespace locusfit {
-
-/// Equal for equal bases. 0 if none is known: such windows are not copies of each other.
-std::uint64_t sequence_hash(std::span<const Base> bases);
-
-/// What is kept of an unshifted window to find its copies.
-struct Fingerprint {
-  static constexpr int sketch_capacity = 32;
-
-  explicit Fingerprint(std::span<const Base> bases = {});
-
-  /// Whether half or more of their 21-mers are shared, on either strand, going by the sketches.
-  /// That holds from about 97% identity, or an overlap of half a window.
-  [[nodiscard]] bool resembles(const Fingerprint& other) const;
-
-  std::uint64_t hash = 0;
-  int sketch_size = 0;
-  std::array<std::uint32_t, sketch_capacity> sketch{};  // The least hashes of its 21-mers, sorted.
-};
 
 enum class CopyKind { Repeat, ReverseComplement, NearDuplicate };
 
@@ -37,6 +18,30 @@ struct Copy {
   CopyKind kind = CopyKind::Repeat;
 
   auto operator<=>(const Copy&) const = default;
+};
+
+/// A set of keys that takes a few bits for each, and now and then claims one that it lacks. It
+/// spares most look-ups in a larger, exact one.
+class KeyFilter {
+ public:
+  explicit KeyFilter(std::size_t bits) : words_(bits / 64 + 1) {}
+
+  void add(std::uint64_t key) { words_[word_of(key)] |= bits_of(key); }
+  [[nodiscard]] bool may_hold(std::uint64_t key) const {
+    return (~words_[word_of(key)] & bits_of(key)) == 0;
+  }
+
+ private:
+  static std::uint64_t mixed(std::uint64_t key) { return key * SlidingHash::radix; }
+  static std::uint64_t bits_of(std::uint64_t key) {
+    return std::uint64_t{1} << (mixed(key) >> 20 & 63) | std::uint64_t{1}
+                                                             << (mixed(key) >> 26 & 63);
+  }
+  [[nodiscard]] std::size_t word_of(std::uint64_t key) const {
+    return (mixed(key) >> 32) * words_.size() >> 32;
+  }
+
+  std::vector<std::uint64_t> words_;
 };
 
 /// Finds windows that are copies of each other. Of a family with thousands of members, each is
@@ -56,15 +61,16 @@ class CopyFinder {
     int window = 0;
   };
 
+  void list_shared_kmers();
   void find_repeats(int window, std::span<const Base> reach, std::size_t length,
                     std::vector<Copy>& copies) const;
   void find_near_duplicates(int window, std::vector<Copy>& copies) const;
-  [[nodiscard]] std::size_t filter_slot(std::uint64_t hash) const;
 
   std::vector<Fingerprint> fingerprints_;
   std::vector<Split> splits_;
   std::unordered_multimap<std::uint64_t, int> by_hash_;  // One window of each split at most.
-  std::vector<bool> filter_;                             // Spares most look-ups in by_hash_.
+  KeyFilter hashes_;
+  KeyFilter shared_kmers_;
   std::vector<Posting> postings_;  // Sorted; only of 21-mers that several windows share.
 };
 

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "data_prep/copies.hpp"
+#include "data_prep/fingerprint.hpp"
 #include "data_prep/window_sources.hpp"
 #include "genome/fasta.hpp"
 
@@ -120,7 +120,7 @@ class PairReader {
 
 void read_fasta_windows(const PrepareConfig& config, const fs::path& scratch, WindowSet& set) {
   set.schema.labels = {"positive"};
-  set.record_bases = ScratchFile::unnamed(scratch);
+  set.record_bases = ScratchFile::unnamed(scratch, ScratchFile::small_bytes);
   PairReader reader(config, set);
   reader.read(config.positives, 1);
   reader.read(config.negatives, 0);

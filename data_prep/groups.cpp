@@ -61,19 +61,18 @@ Groups find_families(const WindowSet& set, Groups& chains, const Team& team) {
   const std::size_t count = set.windows.size();
   Groups families(count);
   if (!schema.has_sequence) return families;
-  const auto bases_within = [&](std::size_t index, int margin) {
-    const std::vector<Base> stored = set.stored_bases(set.windows[index]);
-    return std::vector(stored.begin() + schema.flank - margin,
-                       stored.end() - schema.flank + margin);
+  const auto within = [&](const std::vector<Base>& stored, int margin) {
+    return std::span(stored).subspan(schema.flank - margin, schema.window + 2 * margin);
   };
   std::vector<Split> splits(count);
   std::ranges::transform(set.windows, splits.begin(), &Window::split);
   const auto take_print = [&](std::size_t index, std::vector<Fingerprint>& prints) {
-    prints.emplace_back(bases_within(index, 0));
+    prints.emplace_back(within(set.stored_bases(set.windows[index]), 0));
   };
   const CopyFinder finder(team.collect<Fingerprint>(count, take_print), splits);
   const auto copies = team.collect<Copy>(count, [&](std::size_t index, std::vector<Copy>& found) {
-    finder.find(index, bases_within(index, furthest_shift(schema)), schema.window, found);
+    const std::vector<Base> stored = set.stored_bases(set.windows[index]);
+    finder.find(index, within(stored, furthest_shift(schema)), schema.window, found);
   });
 
   // Sliding windows copy their neighbours, with which they stay in any case. That would make one

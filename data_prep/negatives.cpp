@@ -25,9 +25,17 @@ std::vector<Composition> measure(const std::vector<Window>& windows, const Windo
     const Interval place = set.place(windows[index]);
     int gc = 0;
     int unknown = 0;
-    for (const Base base : set.genome.fetch(place.chromosome, place.start, place.end)) {
-      gc += (base ^ (base >> 1)) & 1;  // C and G are 1 and 2.
-      unknown += base >> 2;
+    const std::vector<Base> bases = set.genome.fetch(place.chromosome, place.start, place.end);
+    for (std::size_t first = 0; first < bases.size(); first += 240) {
+      std::uint8_t some_gc = 0;  // A byte each, so that a vector counts many bases.
+      std::uint8_t some_unknown = 0;
+      for (const Base base :
+           std::span(bases).subspan(first, std::min<std::size_t>(240, bases.size() - first))) {
+        some_gc += base == 1 || base == 2 ? 1 : 0;
+        some_unknown += base == unknown_base ? 1 : 0;
+      }
+      gc += some_gc;
+      unknown += some_unknown;
     }
     const int known = std::max(set.schema.window - unknown, 1);
     results.push_back({(100 * gc + known / 2) / known, unknown > 0});

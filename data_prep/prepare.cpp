@@ -50,7 +50,8 @@ WindowSet gather_windows(const PrepareConfig& config, const Workspace& workspace
   if (config.window == 0) {
     set.schema.window = tiled ? PrepareConfig::default_tile : PrepareConfig::default_window;
   }
-  if (!config.genome.empty()) set.genome = Genome::read(config.genome, workspace);
+  if (!config.genome.empty())
+    set.genome = Genome::read(config.genome, workspace, std::min(team.pool.size(), 8));
   set.note_unknown_bases(config.genome, set.genome.unknown_bases());
   std::optional<IntervalSet> room;
   team.world.together([&] {

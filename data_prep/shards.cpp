@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+#include <tuple>
 
 #include "core/log.hpp"
+#include "core/pages.hpp"
 #include "core/random.hpp"
 #include "store/shard_file.hpp"
 
@@ -83,9 +86,12 @@ std::vector<ShardPlan> plan_shards(const PrepareConfig& config, const WindowSet&
       if (set.windows[index].split == split) deck.push_back(index);
     }
     const RandomKey key = RandomKey(config.seed).at("shards");
-    std::ranges::sort(deck, {}, [&](int index) {
-      return std::pair(set.windows[index].kind, key.at(index).bits());
-    });
+    std::vector<std::tuple<int, std::uint64_t, int>> order;
+    order.reserve(deck.size());
+    for (const int index : deck)
+      order.emplace_back(set.windows[index].kind, key.at(index).bits(), index);
+    std::ranges::sort(order);
+    std::ranges::copy(order | std::views::elements<2>, deck.begin());
     const double megabytes = bytes_per_window(deck, set, tracks) * deck.size() / 1e6;
     const std::size_t shards =
         std::clamp<double>(std::ceil(megabytes / config.shard_megabytes), 1, deck.size());
@@ -167,6 +173,7 @@ Manifest write_shards(const fs::path& folder, const PrepareConfig& config, const
       Shard shard;
       if (set.schema.has_sequence) {
         shard.bases.reserve(plan.windows.size() * set.schema.stored_length());
+        prefault(shard.bases.data(), shard.bases.capacity());
       }
       for (const int index : plan.windows) append_window(set.windows[index], set, tracks, shard);
       const ShardInfo info =

@@ -33,8 +33,12 @@ struct Team {
         });
       });
       std::vector<Result> joined;
+      std::size_t size = 0;
+      for (const auto& part : parts) size += part.size();
+      joined.reserve(size);
       for (const auto& part : parts) joined.insert(joined.end(), part.begin(), part.end());
-      joined = world.gather(joined);
+      if (world.size() > 1) joined = world.gather(joined);
+      if (count <= round_items) return joined;
       all.insert(all.end(), joined.begin(), joined.end());
     }
     return all;

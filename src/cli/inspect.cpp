@@ -24,13 +24,14 @@ void inspect_command(const Arguments& arguments) {
   const Dataset data(folder);
   if (fasta) return write_fasta(data, std::cout);
   ThreadPool pool(static_cast<int>(allowed_cpus().size()));
+  if (!json) std::cout << describe(data.manifest()) << '\n' << std::flush;
   const Leakage leakage = audit(data, pool);
   if (json) {
     auto summary = summary_json(data.manifest());
     summary["leakage"] = summary_json(leakage);
     print_json(summary);
   } else {
-    std::cout << describe(data.manifest()) << '\n' << describe(leakage);
+    std::cout << describe(leakage);
   }
 }
 

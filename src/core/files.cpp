@@ -1,6 +1,7 @@
 #include "core/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <random>
 #include <sstream>
 #include <system_error>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -27,6 +29,34 @@ void flush_to_disk(const fs::path& path) {
   if (close(descriptor) != 0 || !synced) throw_write_error(path);
 }
 
+void rename_or_throw(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::rename(from, to, error);
+  // NFS can report a failure for a rename that took place.
+  if (!error || (!fs::exists(from) && fs::exists(to))) return;
+  errno = error.value();
+  throw_write_error(to);
+}
+
+/// Whether a folder must be filled where it is, as it cannot be replaced: it is the working
+/// folder or a mount point, or its parent is not the user's.
+bool is_pinned(const fs::path& folder) {
+  struct stat own{};
+  struct stat parent{};
+  if (stat(folder.c_str(), &own) != 0 || !S_ISDIR(own.st_mode)) return false;
+  std::error_code ignored;
+  return stat(folder.parent_path().c_str(), &parent) != 0 || own.st_dev != parent.st_dev ||
+         access(folder.parent_path().c_str(), W_OK) != 0 || fs::equivalent(folder, ".", ignored);
+}
+
+/// JSON files go last, since they say that the rest is there.
+void move_content(const fs::path& from, const fs::path& to) {
+  if (!is_vacant(to)) throw InputError(to, "already holds something", "name another output");
+  std::vector<fs::path> entries(fs::directory_iterator(from), {});
+  std::ranges::partition(entries, [](const fs::path& path) { return path.extension() != ".json"; });
+  for (const fs::path& entry : entries) rename_or_throw(entry, to / entry.filename());
+}
+
 }  // namespace
 
 StagedPath::StagedPath(const fs::path& target)
@@ -35,13 +65,15 @@ StagedPath::StagedPath(const fs::path& target)
   if (fs::is_other(target)) {
     throw InputError(target, "is a device or a pipe", "name a regular file as the output");
   }
+  const fs::path home = is_pinned(target_) ? target_ : target_.parent_path();
   std::error_code error;
-  fs::create_directories(target_.parent_path(), error);
+  fs::create_directories(home, error);
   if (error) errno = error.value();
-  if (error || access(target_.parent_path().c_str(), W_OK) != 0) throw_write_error(target);
+  if (error || access(home.c_str(), W_OK) != 0) throw_write_error(target);
   std::random_device entropy;  // Process ids repeat across the nodes of a cluster.
-  staged_ = target_.parent_path() / fmt::format(".{}.{:08x}{:08x}{}", target_.filename().string(),
-                                                entropy(), entropy(), staged_suffix);
+  // The name is cut so that the whole stays within the 255 bytes that file systems allow.
+  staged_ = home / fmt::format(".{}.{:08x}{:08x}{}", target_.filename().string().substr(0, 200),
+                               entropy(), entropy(), staged_suffix);
 }
 
 StagedPath::~StagedPath() {
@@ -50,18 +82,19 @@ StagedPath::~StagedPath() {
 }
 
 void StagedPath::publish() {
-  if (fs::is_directory(staged_)) {
+  const fs::path home = staged_.parent_path();
+  const bool is_folder = fs::is_directory(staged_);
+  if (is_folder) {
     for (const auto& entry : fs::recursive_directory_iterator(staged_)) flush_to_disk(entry);
   }
   flush_to_disk(staged_);
-  std::error_code error;
-  fs::rename(staged_, target_, error);
-  // NFS can report a failure for a rename that took place.
-  if (error && (fs::exists(staged_) || !fs::exists(target_))) {
-    errno = error.value();
-    throw_write_error(target_);
+  if (is_folder && home == target_) {
+    move_content(staged_, target_);
+  } else {
+    rename_or_throw(staged_, target_);
   }
-  flush_to_disk(target_.parent_path());
+  // A name that is itself staged becomes durable when that is published.
+  if (!is_staged(target_) && !is_staged(home)) flush_to_disk(home);
 }
 
 bool StagedPath::is_staged(const fs::path& path) {

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "core/thread_pool.hpp"
-#include "genome/workspace.hpp"
+#include "genome/scratch_file.hpp"
 
 namespace locusfit {
 namespace {

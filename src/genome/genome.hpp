@@ -11,15 +11,15 @@
 
 namespace locusfit {
 
-/// Chromosomes, and random access to their bases. The bases lie in a scratch file, one byte each,
+/// Chromosomes, and random access to their bases. The bases lie in a scratch file, two to a byte,
 /// so memory does not grow with the genome.
 class Genome {
  public:
   /// A genome without sequence, as from `Chromosomes::read`.
   explicit Genome(Chromosomes chromosomes);
 
-  /// Reads a FASTA file: plain, gzip or bgzip. Needs no index.
-  static Genome read(const fs::path& fasta, const Workspace& workspace = {});
+  /// Reads a FASTA file: plain, gzip or bgzip. Needs no index. Only bgzip gains from `threads`.
+  static Genome read(const fs::path& fasta, const Workspace& workspace = {}, int threads = 1);
 
   [[nodiscard]] const Chromosomes& chromosomes() const { return chromosomes_; }
   [[nodiscard]] bool has_sequence() const { return bases_ != nullptr; }

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/pages.hpp"
 
 namespace locusfit {
 namespace {
@@ -108,8 +109,11 @@ void keep_in_memory(hid_t access, std::string& image) {
   H5FD_file_image_callbacks_t callbacks{};
   callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t, void* text) -> void* {
     try {
-      static_cast<std::string*>(text)->resize(size);
-      return static_cast<std::string*>(text)->data();
+      std::string& bytes = *static_cast<std::string*>(text);
+      if (size > bytes.capacity()) bytes.reserve(2 * size);  // What stays unused is never touched.
+      if (size > bytes.size()) prefault(bytes.data() + bytes.size(), size - bytes.size());
+      bytes.resize(size);
+      return bytes.data();
     } catch (const std::bad_alloc&) {
       return nullptr;
     }

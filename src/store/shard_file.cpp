@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include <fmt/core.h>
 
@@ -90,8 +91,9 @@ ShardInfo describe_shard(const Shard& shard) {
   };
   for (const std::string& name : shard.names) add("names", name);
   for_each_array(shard, add);
+  // Without `is_positive`, since a damaged shard may have no labels.
+  const std::size_t labels = shard.labels.size() / std::max<std::size_t>(shard.size(), 1);
   for (std::size_t window = 0; window < shard.size(); ++window) {
-    const std::size_t labels = shard.labels.size() / shard.size();
     const auto row = std::span(shard.labels).subspan(window * labels, labels);
     info.positives += std::ranges::count(row, 1) > 0 ? 1 : 0;
   }
@@ -99,6 +101,7 @@ ShardInfo describe_shard(const Shard& shard) {
 }
 
 ShardInfo write_shard(const fs::path& path, const Schema& schema, const Shard& shard) {
+  auto described = std::async(std::launch::async, describe_shard, std::cref(shard));
   Hdf5Writer file(path, Hdf5Writer::Checksums::KeptElsewhere);
   file.set_attribute("version", dataset_format_version);
   file.set_attribute("window", schema.window);
@@ -111,7 +114,7 @@ ShardInfo write_shard(const fs::path& path, const Schema& schema, const Shard& s
     file.write(name, values, columns);
   });
   file.publish();
-  ShardInfo info = describe_shard(shard);
+  ShardInfo info = described.get();
   info.file = path.filename();
   return info;
 }
@@ -124,7 +127,6 @@ Shard read_shard(const fs::path& folder, const Manifest& manifest, const ShardIn
   for_each_array(shard, [&]<typename T>(const std::string& name, std::vector<T>& values) {
     values = file.read<T>(name);
   });
-  // HDF5's own checksums miss a damaged chunk index, and a sound shard of another data set.
   const ShardInfo found = describe_shard(shard);
   if (found.checksum != info.checksum || found.samples != info.samples) {
     throw InputError(path, "is damaged or belongs to another data set", repair);
