@@ -4,6 +4,8 @@
 #include <set>
 #include <span>
 #include <sstream>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "core/error.hpp"
 #include "genome/text_file.hpp"
@@ -127,9 +129,7 @@ std::string hash_of(const Values& values) {
 
 Plan plan_for(const Values& values, const std::optional<Schema>& schema) {
   const RunConfig config = parse_config(to_settings(values));
-  if (schema) return plan_model(config, *schema);
-  const bool tiles = config.model.architecture.starts_with("zdna");
-  return plan_model(config, {.window = tiles ? 5000 : 1000, .per_base = tiles, .labels = {""}});
+  return plan_model(config, schema ? *schema : paper_schema(config.model));
 }
 
 }  // namespace
@@ -170,6 +170,11 @@ Grid expand_grid(const Settings& settings, const std::optional<Schema>& schema) 
   for (const auto& [key, setting] : settings) {
     if (section_of(key) == "sweep") {
       apply_settings({{key, setting}}, sweep_keys(grid.rules));
+    } else if (section_of(key) == "ensemble") {
+      if (setting.file.empty()) {
+        setting.reject("a trial is one network, so a sweep takes no " + key,
+                       "join the best trials afterwards with `locusfit ensemble`");
+      }
     } else if (auto values = split_axis(key, setting); is_machine_key(key) && values.size() == 1) {
       grid.machine[key] = values.front();
     } else {
@@ -212,15 +217,17 @@ Grid expand_grid(const Settings& settings, const std::optional<Schema>& schema) 
 }
 
 std::vector<std::string> axes_of(const std::vector<Trial>& trials) {
+  std::unordered_map<std::string_view, std::string_view> first;
+  std::unordered_set<std::string_view> varied;
+  for (const Trial& trial : trials) {
+    for (const auto& [key, value] : trial.values) {
+      if (first.try_emplace(key, value).first->second != value) varied.insert(key);
+    }
+  }
   RunConfig config;
   std::vector<std::string> axes;
   for (const ConfigKey& key : config_keys(config)) {
-    std::set<std::string_view> values;
-    for (auto trial = trials.begin(); trial != trials.end() && values.size() < 2; ++trial) {
-      const auto found = trial->values.find(key.name);
-      if (found != trial->values.end()) values.insert(found->second);
-    }
-    if (values.size() > 1) axes.push_back(key.name);
+    if (varied.contains(key.name)) axes.push_back(key.name);
   }
   return axes;
 }

@@ -33,6 +33,14 @@ def test_the_papers_grid_has_1776_trials(locusfit):
     assert "\n1776 trials\n" in locusfit("sweep", "-c", "tad-grid", "--dry-run").stdout
 
 
+def test_a_trial_is_one_network(locusfit, tmp_path):
+    (tmp_path / "many.ini").write_text("[model]\nkernels = 8\n[ensemble]\nseeds = 3\n")
+    (trial,) = listed(locusfit, tmp_path / "many.ini", {})
+    assert "ensemble.seeds" not in trial["settings"]
+    words = ["-c", "tad-paper", "--dry-run", "--ensemble.seeds=3"]
+    assert "`locusfit ensemble`" in locusfit.refusal("sweep", *words, status=2)
+
+
 def test_a_dry_run_estimates_the_time_and_writes_nothing(locusfit, study, tmp_path):
     words = ["-c", "zdna-grid", "--data", study.tiles, "-o", tmp_path / "sweep", "--dry-run"]
     preview = locusfit.json("sweep", *words)
