@@ -85,11 +85,9 @@ void multiply(const Product& p) {
         Product part = part_of(p, row, depth, column);
         part.depth = std::min(block_depth, p.depth - depth);
         with_constant<tile_vectors>((p.columns - column) / lanes, [&](auto vectors) {
-          for (int first = 0; first < rows; first += tile_rows) {
-            with_constant<tile_rows>(rows - first, [&](auto count) {
-              multiply_tile<Format, count, vectors>(part, first);
-            });
-          }
+          for_each_row_tile<tile_rows>(rows, [&](auto count, int first) {
+            multiply_tile<Format, count, vectors>(part, first);
+          });
         });
       }
     }

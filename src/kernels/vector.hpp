@@ -48,8 +48,16 @@ template <typename Vector = Floats>
 
 [[gnu::always_inline]] inline Floats splat(float value) { return value - Floats{}; }
 
-[[gnu::always_inline]] inline Floats maximum(Floats a, Floats b) { return a > b ? a : b; }
-[[gnu::always_inline]] inline Floats minimum(Floats a, Floats b) { return a < b ? a : b; }
+/// `b` if either is NaN. GCC compares and blends unless it is told the instruction.
+[[gnu::always_inline]] inline Floats maximum(Floats a, Floats b) {
+#if defined(__AVX512F__) && KERNEL_LANES == 16
+  return _mm512_maskz_max_ps(0xffff, a, b);
+#elif defined(__AVX2__) && KERNEL_LANES == 8
+  return _mm256_max_ps(a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
 
 /// GCC converts half a vector at a time unless it is told the instruction.
 [[gnu::always_inline]] inline Ints widen(Shorts vector) {
@@ -93,6 +101,14 @@ template <int Most, typename Body>
     const int size = (vectors - done) / tiles;
     with_constant<Most>(size, [&](auto count) { body(count, done * lanes); });
     done += size;
+  }
+}
+
+/// Cuts `rows` into tiles of up to Most: `body(count, first_row)`.
+template <int Most, typename Body>
+[[gnu::always_inline]] inline void for_each_row_tile(int rows, const Body& body) {
+  for (int first = 0; first < rows; first += Most) {
+    with_constant<Most>(rows - first, [&](auto count) { body(count, first); });
   }
 }
 

@@ -1,40 +1,39 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdlib>
 #include <memory>
-#include <vector>
 
 namespace locusfit::fused {
 
 constexpr int divide_up(int count, int size) { return (count + size - 1) / size; }
 constexpr int round_up(int count, int multiple) { return divide_up(count, multiple) * multiple; }
 
-/// Working memory that starts on a cache line and is reserved once, at its first use.
+/// Starts on a cache line. A large block asks for huge pages, which spare address translations.
+/// Release it with std::free.
+void* allocate_zeros(std::size_t bytes);
+
+/// Working memory that is reserved once, at its first use.
 template <typename T>
 class Buffer {
  public:
   /// Room for `count` values. If that is more than before, all of them are zero.
   T* hold(std::size_t count) {
     if (count > size_) {
-      storage_ = std::vector<T>(count + line / sizeof(T));
-      void* start = storage_.data();
-      std::size_t space = storage_.size() * sizeof(T);
-      data_ = static_cast<T*>(std::align(line, count * sizeof(T), start, space));
+      data_.reset(static_cast<T*>(allocate_zeros(count * sizeof(T))));
       size_ = count;
     }
-    return data_;
+    return data();
   }
 
-  [[nodiscard]] T* data() const { return data_; }
-
-  Buffer() = default;
-  Buffer(Buffer&&) noexcept = default;
-  Buffer& operator=(Buffer&&) noexcept = default;
+  [[nodiscard]] T* data() const { return data_.get(); }
 
  private:
-  static constexpr std::size_t line = 64;
-  std::vector<T> storage_;
-  T* data_ = nullptr;
+  struct Free {
+    void operator()(T* memory) const { std::free(memory); }
+  };
+
+  std::unique_ptr<T, Free> data_;
   std::size_t size_ = 0;
 };
 
