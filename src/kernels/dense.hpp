@@ -72,6 +72,16 @@ template <typename Format, int Rows, int Vectors>
   return p;
 }
 
+[[gnu::always_inline]] inline void fetch_some(Upcoming& upcoming) {
+  constexpr int line = 16;
+  constexpr int lines = 16;  // More misses at once would stall the core.
+  if (upcoming.floats <= 0) return;
+  // Not through a lambda: GCC finds one that only prefetches pure, and drops it.
+  for (int i = 0; i < lines; ++i) __builtin_prefetch(upcoming.next + i * line, 0, 2);
+  upcoming.next += lines * line;
+  upcoming.floats -= lines * line;
+}
+
 /// Blocked so that a panel of `b` stays in L1, and the rows of `a` and `c` in L2.
 template <typename Format>
 void multiply(const Product& p) {
@@ -86,6 +96,7 @@ void multiply(const Product& p) {
         part.depth = std::min(block_depth, p.depth - depth);
         with_constant<tile_vectors>((p.columns - column) / lanes, [&](auto vectors) {
           for_each_row_tile<tile_rows>(rows, [&](auto count, int first) {
+            if (p.upcoming != nullptr) fetch_some(*p.upcoming);
             multiply_tile<Format, count, vectors>(part, first);
           });
         });

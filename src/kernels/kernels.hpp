@@ -12,6 +12,12 @@ namespace locusfit::kernels {
 
 using Stride = std::ptrdiff_t;
 
+/// Memory that will be needed soon. Products fetch it bit by bit, while the memory bus is idle.
+struct Upcoming {
+  const float* next = nullptr;
+  Stride floats = 0;
+};
+
 /// c[i, j] = add[i, j] + sum_k a[i, k] * b[k, j]. Rows of `a` may overlap, which makes the product
 /// a convolution. So may rows of `c` if `add` is `c`, which makes it the transposed one.
 struct Product {
@@ -24,6 +30,7 @@ struct Product {
   Stride add_row;
   float* c;
   Stride c_row;
+  Upcoming* upcoming;  // May be null.
 };
 
 /// One non-zero of a sparse matrix: it scales the source row that starts at `offset`.

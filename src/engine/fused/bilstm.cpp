@@ -10,7 +10,7 @@ namespace {
 using kernels::Strided;
 
 /// Rows (steps times samples) whose input is projected at once, and whose gates then stay in L2.
-constexpr int chunk_rows = 384;
+constexpr int chunk_rows = 288;
 
 /// Added to the distance between samples, so that their rows lie in different sets of the cache.
 constexpr Stride skew = 16;
@@ -55,6 +55,7 @@ class Direction {
 
     const int chunk = overlap(samples) ? chunk_rows : chunk_steps(n);
     for_each_chunk(chunk, ahead_, [&](int begin, int count) {
+      fetch(worker, history, begin, count);
       const Strided projected = project(worker, samples, begin, count);
       for_each_step(begin, count, ahead_, [&](int t) {
         const Strided previous = history.hidden(t - ahead_);
@@ -89,6 +90,7 @@ class Direction {
                                     {step_gates, stride});
         recurrent_.input_gradient(worker, {step_gates, stride, n}, d_hidden);
       });
+      fetch(worker, history, begin - ahead_ * chunk_steps(n), chunk_steps(n));
       const Strided previous = history.hidden(begin - ahead_);
       for (Stride i = 0; i < n; ++i) {
         const Stride at = i * samples.stride + Stride{begin} * input_width_;
@@ -103,32 +105,38 @@ class Direction {
 
  private:
   struct Memory {
-    Buffer<float> gates, cells, hidden, projected, d_gates, d_states;
+    Buffer<float> steps, hidden, projected, d_gates, d_states;
   };
 
   /// Where the values of step t are, from -1 to `steps`. If nothing goes back, all steps share one
   /// place.
   struct History {
     const Memory& memory;
-    Stride gate_step, cell_step, hidden_step, hidden_row;
+    Stride step, gates_size, hidden_step, hidden_row;
 
-    [[nodiscard]] float* gates(int t) const { return memory.gates.data() + t * gate_step; }
-    [[nodiscard]] float* cell(int t) const { return memory.cells.data() + (t + 1) * cell_step; }
+    [[nodiscard]] float* gates(int t) const { return memory.steps.data() + (t + 1) * step; }
+    [[nodiscard]] float* cell(int t) const { return gates(t) + gates_size; }
     [[nodiscard]] Strided hidden(int t) const {
       return {memory.hidden.data() + (t + 1) * hidden_step, hidden_row};
     }
   };
 
-  /// Gates and cells are [step, sample, width], and hidden states [sample, step, width].
+  /// A step has its samples' gates and then their cells. Hidden states are [sample, step, width].
   History history_of(const Worker& worker, Stride samples) {
     Memory& memory = memories_[worker.thread];
     const Stride kept = worker.goes_back() ? steps_ + 2 : 1;
+    const Stride step = samples * (gate_width_ + width_);
     const Stride hidden_row = worker.goes_back() ? kept * width_ + skew : width_;
-    memory.gates.hold(kept * samples * gate_width_ + kernels_.lanes);
-    memory.cells.hold(kept * samples * width_);
+    memory.steps.hold(kept * step);
     memory.hidden.hold(samples * hidden_row);
-    if (!worker.goes_back()) return {memory, 0, 0, 0, hidden_row};
-    return {memory, samples * gate_width_, samples * width_, width_, hidden_row};
+    if (!worker.goes_back()) return {memory, 0, samples * gate_width_, 0, hidden_row};
+    return {memory, step, samples * gate_width_, width_, hidden_row};
+  }
+
+  /// Has the next products fetch those of the steps [begin, begin + count) that exist.
+  void fetch(Worker& worker, const History& history, int begin, int count) const {
+    if (begin < 0 || begin >= steps_) return;
+    worker.upcoming = {history.gates(begin), std::min(count, steps_ - begin) * history.step};
   }
 
   /// Whether the samples are windows that slide over one input.

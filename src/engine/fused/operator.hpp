@@ -84,6 +84,7 @@ struct Worker {
   Buffer<float> planes;    // Of kernels::Tile.
   Buffer<kernels::Entry> entries;
   Buffer<int> counts;
+  kernels::Upcoming upcoming;
 
   [[nodiscard]] bool goes_back() const { return pass != Pass::Predict; }
   [[nodiscard]] bool trains() const { return pass == Pass::Train; }

@@ -4,6 +4,7 @@ namespace locusfit::fused {
 
 void multiply(const Context& context, Worker& worker, kernels::Product product) {
   const auto& kernels = context.kernels;
+  product.upcoming = &worker.upcoming;
   if (!context.is_bf16()) return kernels.multiply(product);
   const int row = round_up(product.depth, kernels.lanes);
   if (product.a_row <= row) {
@@ -47,7 +48,8 @@ void add_weight_gradient(const Context& context, Worker& worker, Rows dy, int ou
                                                                   .add = gradient,
                                                                   .add_row = depth,
                                                                   .c = gradient,
-                                                                  .c_row = depth});
+                                                                  .c_row = depth,
+                                                                  .upcoming = &worker.upcoming});
 }
 
 }  // namespace locusfit::fused
