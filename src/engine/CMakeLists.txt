@@ -20,5 +20,5 @@ if(LOCUSFIT_HAS_CUDA)
 endif()
 
 # These copy and add whole weight matrices at every step.
-set_source_files_properties(fused/packed_weights.cpp fused/input_conv.cpp fused/projection.cpp
+set_source_files_properties(fused/packed_weights.cpp fused/input_conv.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

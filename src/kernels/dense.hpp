@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "kernels/kernels.hpp"
 #include "kernels/vector.hpp"
@@ -134,6 +136,32 @@ inline void add_column_sums(const float* matrix, int rows, int width, Stride row
       store(sums + column + v * lanes, load(sums + column + v * lanes) + tile[v]);
     });
   });
+}
+
+/// Lanes from `First` on, taken from `a` and `b` in turn.
+template <int First, int... Lane>
+[[gnu::always_inline]] inline Floats zip(Floats a, Floats b, std::integer_sequence<int, Lane...>) {
+  return __builtin_shufflevector(a, b, (First + Lane / 2 + Lane % 2 * lanes)...);
+}
+
+/// log2(lanes) perfect shuffles transpose a square of vectors.
+[[gnu::flatten]] inline void transpose(const float* from, int rows, int width, Stride row, float* to, Stride to_row) {
+  constexpr auto all = std::make_integer_sequence<int, lanes>{};
+  for (int i = 0; i < rows; i += lanes) {
+    for (int j = 0; j < width; j += lanes) {
+      Floats square[lanes];
+      unrolled<lanes>([&](int k) { square[k] = load(from + (i + k) * row + j); });
+      unrolled<std::countr_zero(unsigned{lanes})>([&](int) {
+        Floats zipped[lanes];
+        unrolled<lanes / 2>([&](int k) {
+          zipped[2 * k] = zip<0>(square[k], square[k + lanes / 2], all);
+          zipped[2 * k + 1] = zip<lanes / 2>(square[k], square[k + lanes / 2], all);
+        });
+        unrolled<lanes>([&](int k) { square[k] = zipped[k]; });
+      });
+      unrolled<lanes>([&](int k) { store(to + (j + k) * to_row + i, square[k]); });
+    }
+  }
 }
 
 }  // namespace locusfit::kernels::KERNEL_SET

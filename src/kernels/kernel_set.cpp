@@ -24,6 +24,7 @@ extern constinit const KernelSet set = {
     .round_to_bf16 = round_to_bf16,
     .pair_rows = pair_rows,
     .multiply_narrow = multiply_narrow,
+    .transpose = transpose,
     .add_column_sums = add_column_sums,
     .spread = spread,
     .gather = gather,

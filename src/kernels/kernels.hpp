@@ -124,6 +124,8 @@ struct KernelSet {
                     Stride pair_row);
   /// The product for a few columns, any number of them: b[k, j] is b[j * b_panel + k].
   void (*multiply_narrow)(const Product&);
+  /// to[j, i] = from[i, j], where `rows` too is a multiple of the lanes.
+  void (*transpose)(const float* from, int rows, int width, Stride row, float* to, Stride to_row);
   /// sums[j] += sum_i matrix[i, j]
   void (*add_column_sums)(const float* matrix, int rows, int width, Stride row, float* sums);
 

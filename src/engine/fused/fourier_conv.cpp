@@ -86,15 +86,14 @@ class FourierConv final : public Operator {
   }
 
   void prepare(Part part) override {
-    const Range pairs = part.of(depth_ / 2);
-    const Range rows{2 * pairs.begin, 2 * pairs.end};
+    const int lanes = context_.kernels.lanes;
+    const Range vectors = part.of(depth_ / lanes);
+    const Range pairs{vectors.begin * lanes / 2, vectors.end * lanes / 2};
     const float* const weights = context_.weights.at(weight_);
     for (Stride tap = 0; tap < geometry_.taps; ++tap) {
-      for (std::size_t row = rows.begin; row < rows.end; ++row) {
-        const float* const from = weights + tap * matrix_ + row;
-        float* const to = transposed_.data() + tap * matrix_ + row * width_;
-        for (Stride j = 0; j < stage_.width; ++j) to[j] = from[j * depth_];
-      }
+      context_.kernels.transpose(weights + tap * matrix_ + 2 * pairs.begin, width_,
+                                 2 * static_cast<int>(pairs.size()), depth_,
+                                 transposed_.data() + tap * matrix_ + 2 * pairs.begin * width_, width_);
     }
     transform_weights(transposed_.data(), pairs, width_, forward_weights_.data());
     transform_weights(weights, part.of(width_ / 2), depth_, backward_weights_.data());

@@ -1,7 +1,7 @@
 #include "engine/fused/projection.hpp"
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
 namespace locusfit::fused {
 namespace {
@@ -49,23 +49,20 @@ void Projection::prepare(Part part) {
                                paired_.data() + pairs.begin * depth_, depth_);
   }
   if (is_narrow()) return;
-  constexpr int block = 64;  // Depths transposed at a time.
-  const int panel = context_.kernels.panel;
-  const int per_word = depth_ / words();
-  std::array<float, block> rounded{};
-  const Range blocks = part.of((depth_ + block - 1) / block);
-  for (Stride first = block * blocks.begin; first < static_cast<Stride>(block * blocks.end);
-       first += block) {
-    const Stride count = std::min<Stride>(block, depth_ - first);
-    for (Stride j = 0; j < outputs_; ++j) {
-      const float* from = context_.weights.at(weight_ + j * depth_ + first);
-      if (context_.is_bf16()) {
-        context_.kernels.round_to_bf16(from, count, rounded.data());
-        from = rounded.data();
-      }
-      float* const to =
-          panels_.data() + (j / panel * words() + first / per_word) * panel + j % panel;
-      for (Stride k = 0, end = count / per_word; k < end; ++k) to[k * panel] = from[k];
+  constexpr int block = 128;  // Depths transposed at a time.
+  const auto& kernels = context_.kernels;
+  const Stride panel = kernels.panel;
+  std::vector<float> exact(context_.is_bf16() ? block * panel : 0);
+  const Range blocks = part.of(divide_up(depth_, block));
+  for (Stride column = 0; column < width_; column += panel) {
+    const auto columns = static_cast<int>(std::min(panel, width_ - column));
+    for (std::size_t first = block * blocks.begin; first < block * blocks.end; first += block) {
+      const int count = std::min(block, depth_ - static_cast<int>(first));
+      float* const to = panels_.data() + column * words();
+      kernels.transpose(context_.weights.at(weight_ + column * depth_ + first), columns, count,
+                        depth_, exact.empty() ? to + first * panel : exact.data(), panel);
+      if (exact.empty()) continue;
+      kernels.pair_rows(exact.data(), count, columns, panel, to + first / 2 * panel, panel);
     }
   }
 }
