@@ -2,7 +2,7 @@ locusfit_library(
   SOURCES cpu_backend.cpp engine.cpp gpus.cpp packed_batch.cpp self_test.cpp torch/network.cpp
           fused/bilstm.cpp fused/buffer.cpp fused/conv.cpp fused/fourier_conv.cpp fused/input_conv.cpp
           fused/loss.cpp fused/network.cpp fused/packed_weights.cpp fused/products.cpp
-          fused/projection.cpp
+          fused/projection.cpp fused/embedding.cpp fused/mean.cpp
   PUBLIC locusfit_model locusfit_kernels
   PRIVATE ${CMAKE_DL_LIBS})
 

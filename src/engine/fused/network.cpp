@@ -31,6 +31,17 @@ struct Node {
   }
 };
 
+/// `input` is null for the first stage.
+std::unique_ptr<Operator> make_operator(Context& context, const Stage& stage,
+                                        const RowLayout* input) {
+  if (input == nullptr) {
+    return (stage.operation == Operation::Embedding ? make_embedding : make_input_conv)(context,
+                                                                                        stage);
+  }
+  if (stage.operation == Operation::Mean) return make_mean(context, stage, *input);
+  return (stage.is_lstm() ? make_bilstm : make_conv)(context, stage, *input);
+}
+
 /// One thread's activations for one group of samples.
 struct Tape {
   Worker worker;
@@ -146,14 +157,9 @@ class FusedNetwork final : public Network, Probeable {
 
  private:
   void add_node(const Stage& stage) {
-    Node node;
-    if (nodes_.empty()) {
-      node.op = make_input_conv(context_, stage);
-    } else {
-      const RowLayout& input = nodes_.back().op->layout();
-      node.op = (stage.is_lstm() ? make_bilstm : make_conv)(context_, stage, input);
-      nodes_.back().margin = Stride{stage.taps.padding} * input.width();
-    }
+    const RowLayout* const input = nodes_.empty() ? nullptr : &nodes_.back().op->layout();
+    if (input != nullptr) nodes_.back().margin = Stride{stage.taps.padding} * input->width();
+    Node node{make_operator(context_, stage, input)};
     const RowLayout& layout = node.op->layout();
     node.channels.resize(layout.width());
     for (const auto& section : layout.sections()) {

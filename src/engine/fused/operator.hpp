@@ -125,6 +125,8 @@ class Operator {
 };
 
 std::unique_ptr<Operator> make_input_conv(Context& context, const Stage& stage);
+std::unique_ptr<Operator> make_embedding(Context& context, const Stage& stage);
+std::unique_ptr<Operator> make_mean(Context& context, const Stage& stage, const RowLayout& input);
 std::unique_ptr<Operator> make_conv(Context& context, const Stage& stage, const RowLayout& input);
 /// Whether `make_fourier_conv` is the faster for this convolution.
 bool suits_fourier_conv(const Stage& stage);
