@@ -1,1 +1,3 @@
-locusfit_library(SOURCES assessment.cpp metrics.cpp score_table.cpp PUBLIC locusfit_core)
+locusfit_library(
+  SOURCES assessment.cpp bootstrap.cpp comparison.cpp curves.cpp metrics.cpp score_table.cpp
+  PUBLIC locusfit_core)

@@ -34,13 +34,12 @@ inline constexpr std::array<MetricField, 7> metric_fields = {
      {"recall", &Metrics::recall},
      {"f1", &Metrics::f1}}};
 
-/// Scores from `threshold` up are called positive. Block b counts `repeats[b]` times, or once if
-/// `repeats` is empty.
-Metrics measure(const ScoreTable& table, float threshold, std::span<const float> repeats = {});
+/// Scores from `threshold` up are called positive.
+Metrics measure(const ScoreTable& table, float threshold, Repeats repeats = {});
 
 /// The mean of each metric over the labels for which it is defined.
 Metrics measure(std::span<const ScoreTable> tables, std::span<const float> thresholds,
-                std::span<const float> repeats = {});
+                Repeats repeats = {});
 
 /// The score at which F1 is highest; `otherwise` if there is no positive.
 float best_f1_threshold(const ScoreTable& table, float otherwise);

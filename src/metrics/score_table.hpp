@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace locusfit {
@@ -17,11 +18,48 @@ struct Tally {
   std::uint64_t negatives = 0;
 };
 
+/// One window, which is a block of its own.
+constexpr Tally tally_of(float score, std::uint32_t window, bool positive) {
+  return {score, window, positive ? 1U : 0U, positive ? 0U : 1U};
+}
+
 /// All that the metrics of one label need. `sort_table` it before use.
 using ScoreTable = std::vector<Tally>;
 
 /// Puts the highest score first.
 void sort_table(ScoreTable& table);
+
+/// How often each block counts in one resample of the bootstrap. Empty counts each once.
+using Repeats = std::span<const float>;
+
+struct ClassCounts {
+  double positives = 0;
+  double negatives = 0;
+
+  [[nodiscard]] double total() const { return positives + negatives; }
+};
+
+/// Lowers the threshold one distinct score at a time, calling `visit(score, counts above it,
+/// counts from it up)`. Returns the totals.
+template <typename Visit>
+ClassCounts lower_threshold(const ScoreTable& table, Repeats repeats, const Visit& visit) {
+  ClassCounts above;
+  ClassCounts reached;
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const Tally& tally = table[i];
+    const double weight = repeats.empty() ? 1 : repeats[tally.block];
+    reached.positives += weight * static_cast<double>(tally.positives);
+    reached.negatives += weight * static_cast<double>(tally.negatives);
+    if (i + 1 < table.size() && table[i + 1].score == tally.score) continue;
+    visit(tally.score, above, reached);
+    above = reached;
+  }
+  return reached;
+}
+
+inline ClassCounts count_classes(const ScoreTable& table, Repeats repeats = {}) {
+  return lower_threshold(table, repeats, [](float, ClassCounts, ClassCounts) {});
+}
 
 /// Counts any number of scores in bounded memory, by rounding them down to 10 significant bits.
 class ScoreHistogram {
