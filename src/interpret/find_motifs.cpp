@@ -116,6 +116,7 @@ Json write_findings(const Findings& found, ResultFolder& folder) {
     entries.push_back({{"motif", kernel.motif.id},
                        {"importance_rank", entries.size() + 1},
                        {"gradient_importance", kernel.gradient_importance},
+                       {"gradient_in_positives", kernel.gradient_in_positives},
                        {"activation_ratio", kernel.activation_ratio},
                        {"sites", static_cast<std::int64_t>(kernel.motif.sites)},
                        {"information", information(kernel.motif)},
@@ -125,13 +126,14 @@ Json write_findings(const Findings& found, ResultFolder& folder) {
   const std::vector<std::string> clusters = write_clusters(found, folder, entries);
   write_matches(found, folder, entries);
   std::string table =
-      "motif\timportance_rank\tgradient_importance\tactivation_ratio\tsites\tinformation\t"
+      "motif\timportance_rank\tgradient_importance\tgradient_in_positives\tactivation_"
+      "ratio\tsites\tinformation\t"
       "consensus\tcluster\tcluster_offset\tcluster_orientation\ttarget_id\ttarget_name\tq_value\n";
   for (std::size_t index = 0; index < found.kernels.size(); ++index) {
-    const auto& [motif, gradient, ratio] = found.kernels[index];
-    table += fmt::format("{}\t{}\t{:.6g}\t{:.6g}\t{}\t{:.4g}\t{}\t{}\t{}\n", motif.id, index + 1,
-                         gradient, ratio, motif.sites, information(motif), motif.name,
-                         clusters[index], best_match_cells(found, index));
+    const auto& [motif, in_positives, gradient, ratio] = found.kernels[index];
+    table += fmt::format("{}\t{}\t{:.6g}\t{:.6g}\t{:.6g}\t{}\t{:.4g}\t{}\t{}\t{}\n", motif.id,
+                         index + 1, gradient, in_positives, ratio, motif.sites, information(motif),
+                         motif.name, clusters[index], best_match_cells(found, index));
   }
   folder.write("motifs.tsv", table);
   folder.write("motifs.meme", meme_text(std::span(found.motifs).first(found.kernels.size())));

@@ -44,15 +44,15 @@ std::vector<Response> respond(NetworkProbe& probe, const Shard& shard, std::size
   Engine& engine = probe.engine();
   const Stage& stage = probe.first_stage();
   const int positions = engine.plan().per_window() ? 1 : stage.input.steps;
+  const Run whole{0, stage.input.steps};
+  const std::vector<float> focus =
+      focus_weights(shard.is_positive(row) ? shard.sites[row] : std::span(&whole, 1), positions);
   std::vector<Response> kernels(stage.width);
   for (int strand = 0; strand < probe.strands(); ++strand) {
     Batch batch = probe.input(shard, row, strand == 1);
     std::vector<float> values = engine.first_layer(batch);
-    if (shard.is_positive(row)) {
-      const auto weights =
-          probe.logit_weights(focus_weights(shard.sites[row], positions), label, strand == 1);
-      add_importance(values, engine.probe(values, weights).gradient, stage.raw.channels, kernels);
-    }
+    const std::vector<float> weights = probe.logit_weights(focus, label, strand == 1);
+    add_importance(values, engine.probe(values, weights).gradient, stage.raw.channels, kernels);
     if (stage.track_width > 0 && stage.track_first < stage.width) {  // Tracks feed the kernels too.
       batch.tracks = {.offsets = {0, 0}};
       values = engine.first_layer(batch);
@@ -74,17 +74,20 @@ void count_site(std::span<const Base> window, const Response& match, Motif& moti
 KernelMotif summarise_kernel(const std::vector<std::vector<Response>>& responses,
                              const Shard& shard, std::size_t kernel, int length) {
   KernelMotif result;
-  std::array<double, 2> sums{};  // Of the negatives and the positives.
-  std::array<double, 2> counts{};
+  std::array<double, 2> counts{};  // Of the negatives and the positives.
+  std::array<double, 2> sums{};
+  std::array<double, 2> gradients{};
   float best = 0;
   for (std::size_t row = 0; row < shard.size(); ++row) {
     const Response& response = responses[row][kernel];
     sums[shard.labels[row]] += response.highest;
     ++counts[shard.labels[row]];
-    result.gradient_importance += response.importance;
+    gradients[shard.labels[row]] += response.importance;
     if (shard.labels[row] > 0) best = std::max(best, response.highest);
   }
-  result.gradient_importance /= counts[1];
+  result.gradient_in_positives = gradients[1] / counts[1];
+  result.gradient_importance =
+      result.gradient_in_positives - gradients[0] / std::max(counts[0], 1.0);
   result.activation_ratio = sums[1] / counts[1] / (sums[0] / counts[0]);
   result.motif.columns.resize(length);
   for (std::size_t row = 0; row < shard.size(); ++row) {
@@ -115,6 +118,7 @@ std::vector<KernelMotif> survey_kernels(const Ensemble& model, const Windows& wi
     for (std::size_t index = 0; index < responses[0].size(); ++index) {
       KernelMotif& kernel = kernels.emplace_back(
           summarise_kernel(responses, shard, index, member.spec.layers[0].length));
+      kernel.gradient_in_positives /= static_cast<double>(members);
       kernel.gradient_importance /= static_cast<double>(members);
       kernel.motif.id = (members > 1 ? fmt::format("member{}_", number) : "") +
                         fmt::format("kernel_{}", index + 1);

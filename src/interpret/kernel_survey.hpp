@@ -15,6 +15,8 @@ struct KernelMotif {
   Motif motif;
   /// The gradient of the model's logit times the kernel's activations, summed over a window and
   /// averaged over the positive windows.
+  double gradient_in_positives = 0;
+  /// That less the same in the negatives, so that a kernel gains nothing by firing everywhere.
   double gradient_importance = 0;
   /// Its highest activation in a window: the positives' mean over the negatives'.
   double activation_ratio = 0;

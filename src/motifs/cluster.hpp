@@ -13,7 +13,7 @@ namespace locusfit {
 struct ClusterSettings {
   double trim_bits = 0.4;  // Edge columns with less are dropped.
   int least_width = 5;     // Motifs that are narrower once trimmed are left out.
-  double distance = 0.3;   // At which the tree is cut; see Profile::distance.
+  double distance = 0.4;   // At which the tree is cut; see Profile::distance.
 };
 
 struct MotifCluster {
