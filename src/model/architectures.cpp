@@ -48,7 +48,8 @@ void build_tad(const ModelSettings& settings, ModelSpec& model) {
     model.layers[0].activation.relu = false;  // A table can hold any function of a word as it is.
   }
   if (settings.segments > 0) {
-    model.layers.push_back({.kind = LayerKind::Mean, .width = settings.segments});
+    model.layers.insert(model.layers.begin() + 1,
+                        {.kind = LayerKind::Mean, .width = settings.segments});
   }
   if (name.ends_with("_LSTM")) add_lstms(settings, std::max(settings.lstm_layers, 1), model);
   if (settings.head == "mean") model.layers.push_back({.kind = LayerKind::Mean, .width = 1});
