@@ -28,7 +28,7 @@ std::vector<ConfigKey> config_keys(RunConfig& config) {
       number("model.kmer", model.kmer, 0, Plan::max_word,
              "embed words of this length in place of the first convolution; 0 does not"),
       number("model.segments", model.segments, 0, 100'000,
-             "average the convolutions' steps over this many stretches; 0 does not"),
+             "average the first layer's steps over this many stretches; 0 does not"),
       choice("model.head", model.head, {"flatten", "mean"},
              "the dense layers read all the last steps (flatten) or their mean"),
       path("model.tracks", config.tracks,
