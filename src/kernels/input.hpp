@@ -13,13 +13,13 @@ namespace locusfit::kernels::KERNEL_SET {
 }
 
 [[gnu::flatten]] inline void look_up(const Lookup& p, const float* tables, const float* bias,
-                                     float* output) {
+                                     const float* add, float* output) {
   for_each_tile<8>(p.width, [&](auto vectors, int column) {
     for (int step = 0; step < p.steps; ++step) {
       float* const row = output + step * p.row + column;
       Floats sums[vectors];
-      unrolled<vectors>(
-          [&](int v) { sums[v] = load(row + v * lanes) + load(bias + column + v * lanes); });
+      unrolled<vectors>([&](int v) { sums[v] = load(bias + column + v * lanes); });
+      if (add != nullptr) unrolled<vectors>([&](int v) { sums[v] += load(row + v * lanes); });
       for (int table = 0; table < p.tables; ++table) {
         const float* const from = tables + table_row(p, step, table) + column;
         unrolled<vectors>([&](int v) { sums[v] += load(from + v * lanes); });
@@ -43,6 +43,21 @@ namespace locusfit::kernels::KERNEL_SET {
       }
     }
   });
+}
+
+inline void look_up_backward_pooled(const Lookup& p, const Pooling& pooling, const float* d_output,
+                                    const std::int16_t* route, float* d_tables, float* d_bias) {
+  const float keep = 1 / (1 - pooling.dropout);
+  for (int pool = 0; pool < pooling.pooled_steps; ++pool, d_output += p.width, route += p.width) {
+    for (int j = 0; j < p.width; ++j) {
+      if (route[j] < 0) continue;
+      const float gradient = d_output[j] * keep;
+      d_bias[j] += gradient;
+      for (int table = 0; table < p.tables; ++table) {
+        d_tables[table_row(p, pool * pooling.stride + route[j], table) + j] += gradient;
+      }
+    }
+  }
 }
 
 [[gnu::always_inline]] inline void add_scaled(float* to, const float* from, float scale,

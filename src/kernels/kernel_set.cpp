@@ -34,6 +34,7 @@ extern constinit const KernelSet set = {
     .activate_backward = activate_backward,
     .look_up = look_up,
     .look_up_backward = look_up_backward,
+    .look_up_backward_pooled = look_up_backward_pooled,
     .convolve_runs = convolve_runs,
     .convolve_runs_backward = convolve_runs_backward,
     .lstm_step = lstm_step,

@@ -148,9 +148,14 @@ struct KernelSet {
   void (*activate_backward)(const Pooling&, const float* d_output, const std::int16_t* route,
                             float* d_raw);
 
-  /// output += bias + the looked-up rows.
-  void (*look_up)(const Lookup&, const float* tables, const float* bias, float* output);
+  /// output = add + bias + the looked-up rows. `add` is null or `output`.
+  void (*look_up)(const Lookup&, const float* tables, const float* bias, const float* add,
+                  float* output);
   void (*look_up_backward)(const Lookup&, const float* d_output, float* d_tables);
+  /// `activate_backward`, the bias's gradient and `look_up_backward` in one, which visits only the
+  /// pools' maxima.
+  void (*look_up_backward_pooled)(const Lookup&, const Pooling&, const float* d_output,
+                                  const std::int16_t* route, float* d_tables, float* d_bias);
   /// `output` must be zero. Tables are [tracks, length + stride - 1, width].
   void (*convolve_runs)(const RunEdges&, const float* tables, float* output);
   /// Overwrites `d_output`.

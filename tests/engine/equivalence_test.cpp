@@ -49,22 +49,43 @@ void expect_same_gradient(const Plan& plan, const Outcome& got, const Outcome& w
   }
 }
 
+void expect_same_in_fp32(const Plan& plan, RandomCase& random, int threads) {
+  const ModelState state = random.state(plan);
+  const Batch batch = random.batch(plan, random.between(1, 15));
+  const Outcome want = run(plan, state, batch, {.kind = EngineKind::Torch});
+  for (const auto* set : kernel_sets()) {
+    SCOPED_TRACE(set->name);
+    const Outcome got = run(plan, state, batch, {.threads = threads, .kernels = set});
+    EXPECT_LT(relative_error(got.logits, want.logits), 1e-5);
+    EXPECT_NEAR(got.loss / want.loss, 1, 1e-5);
+    expect_same_gradient(plan, got, want, 1e-4);
+  }
+}
+
 using Equivalence = testing::TestWithParam<std::string>;
 
 TEST_P(Equivalence, Fp32MatchesAutograd) {
   for (int seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
     RandomCase random(RandomKey(seed).at(GetParam()).bits());
-    const Plan plan(random.model(GetParam()));
-    const ModelState state = random.state(plan);
-    const Batch batch = random.batch(plan, random.between(1, 15));
-    const Outcome want = run(plan, state, batch, {.kind = EngineKind::Torch});
-    for (const auto* set : kernel_sets()) {
-      SCOPED_TRACE(std::string(set->name) + ", seed " + std::to_string(seed));
-      const Outcome got = run(plan, state, batch, {.threads = 1 + seed % 3, .kernels = set});
-      EXPECT_LT(relative_error(got.logits, want.logits), 1e-5);
-      EXPECT_NEAR(got.loss / want.loss, 1, 1e-5);
-      expect_same_gradient(plan, got, want, 1e-4);
-    }
+    expect_same_in_fp32(Plan(random.model(GetParam())), random, 1 + seed % 3);
+  }
+}
+
+/// Wide pools take a backward pass of their own, and long or strided kernels fill Fourier tiles in
+/// ways that the random sizes seldom do.
+TEST(Shapes, WidePoolsAndLongKernelsMatchAutograd) {
+  const std::vector<ModelSettings> models{
+      {.architecture = "1layerCNN", .kernels = {37}, .pool = 50, .pool_stride = 25},
+      {.architecture = "2layerCNN", .kernels = {70, 33}, .kernel_length = {5, 25}},
+      {.architecture = "zdna-track",
+       .kernels = {36, 50},
+       .kernel_length = {25},
+       .strides = {1, 3},
+       .lstm_units = 5}};
+  for (const ModelSettings& model : models) {
+    RandomCase random(1);
+    expect_same_in_fp32(Plan(build_model(model, {1500}, 1)), random, 2);
   }
 }
 

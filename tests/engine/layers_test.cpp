@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/self_test.hpp"
+#include "kernels/kernels.hpp"
 #include "support/embedding_and_mean.hpp"
 
 namespace locusfit {

@@ -125,12 +125,24 @@ class InputConv final : public Operator {
     const auto& kernels = context_.kernels;
     const float* const bias = context_.weights.at(bias_);
     const int width = layout().width();
-    std::fill_n(raw, Stride{stage_.raw.steps} * width, 0.0F);
-    kernels.convolve_runs(edges(samples), tracks_.values(), raw + track_column_);
-    kernels.look_up(lookup(worker, samples), bases_.values(), bias, raw);
+    const kernels::RunEdges runs = edges(samples);
+    const bool has_runs = runs.count > 0;
+    if (has_runs) std::fill_n(raw, Stride{stage_.raw.steps} * width, 0.0F);
+    kernels.convolve_runs(runs, tracks_.values(), raw + track_column_);
+    kernels.look_up(lookup(worker, samples), bases_.values(), bias, has_runs ? raw : nullptr, raw);
     const int rest = bases_.width();  // Channels that only tracks feed get their bias alone.
     kernels.look_up({.steps = stage_.raw.steps, .width = width - rest, .row = width}, nullptr,
-                    bias + rest, raw + rest);
+                    bias + rest, has_runs ? raw + rest : nullptr, raw + rest);
+  }
+
+  bool backward_pooled(Worker& worker, const Samples& samples, const kernels::Pooling& pooling,
+                       const float* d_output, const std::int16_t* route) override {
+    // One maximum costs about as much as one vector of steps.
+    if (tracks_.width() > 0 || pooling.stride < context_.kernels.lanes) return false;
+    context_.kernels.look_up_backward_pooled(lookup(worker, samples), pooling, d_output, route,
+                                             bases_.gradient(worker),
+                                             worker.gradient.data() + bias_);
+    return true;
   }
 
   void backward(Worker& worker, const Samples& samples, float* d_raw, float*) override {

@@ -303,6 +303,12 @@ class FusedNetwork final : public Network, Probeable {
       const bool plain = node.is_plain(tape.worker);
       const Samples input = input_of(tape, stage, whole(batch, group));
       for_each_span(node, input, [&](const Samples& samples, Stride first) {
+        if (!plain && tape.worker.trains() &&
+            node.op->backward_pooled(tape.worker, samples, node.pooling,
+                                     d_output + first * node.stride(),
+                                     tape.routes[stage].data() + first * node.size())) {
+          return;
+        }
         float* const d_raw = plain ? d_output + first * node.stride() : tape.raw.data();
         for (Stride i = 0; i < samples.count && !plain; ++i) {
           context_.kernels.activate_backward(

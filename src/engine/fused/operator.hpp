@@ -117,6 +117,13 @@ class Operator {
   virtual void forward(Worker& worker, const Samples& samples, float* raw) = 0;
   /// Adds to the worker's gradient and to `d_input`, laid out as the input. May overwrite `d_raw`.
   virtual void backward(Worker& worker, const Samples& samples, float* d_raw, float* d_input) = 0;
+  /// A first stage's shortcut for one sample, from the gradient behind its activation. Returns
+  /// false if it has none, and `backward` follows.
+  virtual bool backward_pooled(Worker& /*worker*/, const Samples& /*sample*/,
+                               const kernels::Pooling& /*pooling*/, const float* /*d_output*/,
+                               const std::int16_t* /*route*/) {
+    return false;
+  }
   /// Moves gradients of derived tables into the worker's gradient, once a step.
   virtual void finish_gradient(Worker& /*worker*/) {}
 
