@@ -36,7 +36,7 @@ double quantile(std::vector<double> values, double level) {
   return std::lerp(values[below], values[above], place - static_cast<double>(below));
 }
 
-Interval percentile_interval(const std::vector<double>& resampled) {
+Bounds percentile_interval(const std::vector<double>& resampled) {
   return {quantile(resampled, 0.025), quantile(resampled, 0.975)};
 }
 
@@ -45,7 +45,7 @@ Estimate estimate_from(const Metrics& value, std::span<const Metrics> resampled)
   std::vector<double> values(resampled.size());
   for (const MetricField& field : metric_fields) {
     std::ranges::transform(resampled, values.begin(), field.value);
-    const Interval interval = percentile_interval(values);
+    const Bounds interval = percentile_interval(values);
     estimate.low.*field.value = interval.low;
     estimate.high.*field.value = interval.high;
   }

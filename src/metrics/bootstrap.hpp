@@ -21,13 +21,13 @@ void bootstrap(std::size_t blocks, ThreadPool& pool,
 /// Interpolates linearly, and leaves NaN out. NaN if nothing is left.
 double quantile(std::vector<double> values, double level);
 
-struct Interval {
+struct Bounds {
   double low = 0;
   double high = 0;
 };
 
 /// The middle 95%.
-Interval percentile_interval(const std::vector<double>& resampled);
+Bounds percentile_interval(const std::vector<double>& resampled);
 
 /// Metrics with the ends of their 95% intervals.
 struct Estimate {

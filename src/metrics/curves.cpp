@@ -67,7 +67,7 @@ double positive_share(const ScoreTable& table, Repeats repeats = {}) {
 }
 
 /// Wilson's interval. A bootstrap of a few windows that are all of one class would have no width.
-Interval binomial_interval(double share, double count) {
+Bounds binomial_interval(double share, double count) {
   const double pull = normal_95 * normal_95 / count;
   const double reach = std::sqrt(pull * share * (1 - share) + pull * pull / 4);
   return {(share + pull / 2 - reach) / (1 + pull), (share + pull / 2 + reach) / (1 + pull)};
@@ -134,7 +134,7 @@ Curves trace_curves(const ScoreTable& table, ThreadPool& pool) {
   add_intervals(curves.calibration, &Heights::calibration);
   for (std::size_t i = 0; i < binned.size(); ++i) {
     auto& [x, share, interval] = curves.calibration[i];
-    const Interval least = binomial_interval(share, count_classes(binned[i].table).total());
+    const Bounds least = binomial_interval(share, count_classes(binned[i].table).total());
     interval = {std::min(interval.low, least.low), std::max(interval.high, least.high)};
   }
   return curves;

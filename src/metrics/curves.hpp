@@ -7,7 +7,7 @@ namespace locusfit {
 struct CurvePoint {
   double x = 0;
   double y = 0;
-  Interval interval;  // Of y, from the bootstrap.
+  Bounds interval;  // Of y, from the bootstrap.
 };
 
 using Curve = std::vector<CurvePoint>;
