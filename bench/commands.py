@@ -1,13 +1,15 @@
 """Times whole commands as users call them, on simulated data, and prints each with its yardstick.
 
-commands.py [--locusfit PATH]
+Each side of a comparison counts with the best of its turns.
+
+    commands.py [--locusfit PATH]
 """
 
 import argparse
 import gzip
 import json
 import os
-import statistics
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -36,18 +38,27 @@ def speed(*words: object) -> float:
     return json.loads(run(*words, "-c", "tad-paper", "--json", "--seconds=2")[2])["samples_per_s"]
 
 
+def fastest(*words: object, leftovers: str = "") -> float:
+    """Seconds of the best of nine runs, each without the files that match `leftovers`."""
+    times = []
+    for _ in range(9):
+        for path in Path().glob(leftovers) if leftovers else []:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        times.append(run(*words)[0])
+    return min(times)
+
+
 def time_preparing(locusfit: str) -> None:
     Path("genome.fa").write_bytes(gzip.decompress(Path("in/genome.fa.gz").read_bytes()))
     inputs = ["--genome", "genome.fa", "--positives", "in/boundaries.bed"]
-    ours = run(locusfit, "prepare", "-o", "data", *inputs)[0]
+    ours = fastest(locusfit, "prepare", "-o", "data", *inputs, leftovers="data")
     fasta = run(locusfit, "inspect", "data", "--fasta")[2]
     names = [line[1:].split()[0] for line in fasta.splitlines() if line.startswith(">")]
     Path("windows.bed").write_text(
         "".join(n.replace(":", "\t").replace("-", "\t") + "\n" for n in names)
     )
-    theirs = run("bedtools", "getfasta", "-fi", "genome.fa", "-bed", "windows.bed", "-fo", "x.fa")[
-        0
-    ]
+    inputs = ["-fi", "genome.fa", "-bed", "windows.bed"]
+    theirs = fastest("bedtools", "getfasta", *inputs, "-fo", "x.fa", leftovers="*.fai")
     print(
         f"prepare {ours:.3f} s; bedtools getfasta of the same {len(names)} windows {theirs:.3f} s"
     )
@@ -55,8 +66,9 @@ def time_preparing(locusfit: str) -> None:
 
 def time_training(locusfit: str) -> None:
     bench = [locusfit, "bench", "--data", "data"]
-    one, threads = speed(*bench, "--train.threads=1"), speed(*bench)
-    ranks = speed(*mpirun(CORES), *bench)
+    commands = [[*bench, "--train.threads=1"], bench, [*mpirun(CORES), *bench]]
+    turns = [[speed(*command) for command in commands] for _ in range(3)]
+    one, threads, ranks = (max(rates) for rates in zip(*turns, strict=True))
     print(
         f"against one core: {CORES} threads {threads / one:.2f}x, as many ranks {ranks / one:.2f}x"
     )
@@ -76,8 +88,11 @@ def time_training(locusfit: str) -> None:
 def time_scanning(locusfit: str) -> None:
     Path("chr1.bed").write_text(f"chr1\t0\t{LENGTH}\n")
     inputs = ["--genome", "genome.fa", "--regions", "chr1.bed", "--step", 40]
-    shared = LENGTH / 40 / run(locusfit, "predict", "run", *inputs, "-o", "scores.bw")[0]
-    apart = speed(locusfit, "bench", "--predict", "--data", "data")
+    shared = apart = 0.0
+    for _ in range(3):
+        seconds = run(locusfit, "predict", "run", *inputs, "-o", "scores.bw")[0]
+        shared = max(shared, LENGTH / 40 / seconds)
+        apart = max(apart, speed(locusfit, "bench", "--predict", "--data", "data"))
     print(f"scan {shared:.0f} windows/s; each apart {apart:.0f}: {shared / apart:.2f}x")
 
 
@@ -92,9 +107,10 @@ def main() -> None:
         time_preparing(locusfit)
         time_training(locusfit)
         time_scanning(locusfit)
-        for command in (["--help"], ["inspect", "data"]):
-            seconds = statistics.median(run(locusfit, *command)[0] for _ in range(5))
-            print(f"{command[0]} {1000 * seconds:.0f} ms")
+        grid = ["-c", "tad-paper", "--model.kernels=4,8", "--train.epochs=1"]
+        run(locusfit, "sweep", "--data", "data", "-o", "sweep", *grid)
+        for command in (["--help"], ["status", "sweep"], ["inspect", "data"]):
+            print(f"{command[0]} {1000 * fastest(locusfit, *command):.0f} ms")
 
 
 if __name__ == "__main__":
