@@ -14,7 +14,7 @@ namespace locusfit {
 struct Attribution {
   /// Of a window with no tracks and equal shares of each base. From integrated gradients only.
   float baseline = 0;
-  /// [window]: what each of the four bases would add in that place, less their mean. Empty
+  /// [window]: what each of the four bases would add in that place, against equal shares. Empty
   /// without sequence.
   std::vector<std::array<float, 4>> bases;
   std::vector<float> tracks;

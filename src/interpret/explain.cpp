@@ -17,8 +17,8 @@
 #include "infer/ensemble_scorer.hpp"
 #include "interpret/attribution.hpp"
 #include "interpret/explain_windows.hpp"
-#include "interpret/result_folder.hpp"
 #include "motifs/logo.hpp"
+#include "store/result_folder.hpp"
 
 namespace locusfit {
 namespace {

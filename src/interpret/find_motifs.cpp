@@ -8,10 +8,10 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "interpret/kernel_survey.hpp"
-#include "interpret/result_folder.hpp"
 #include "motifs/logo.hpp"
 #include "motifs/motif_file.hpp"
 #include "motifs/tomtom.hpp"
+#include "store/result_folder.hpp"
 
 namespace locusfit {
 namespace {
@@ -193,6 +193,7 @@ Json find_motifs(const Ensemble& model, const Dataset& data, const MotifSearch& 
                          {"dead_kernels", dead},
                          {"rare_kernels", rare},
                          {"database", database},
+                         {"max_q", search.max_q},
                          {"clusters", found.clustering.clusters.size()},
                          {"motifs", write_findings(found, folder)}});
 }

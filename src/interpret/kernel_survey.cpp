@@ -16,6 +16,10 @@ struct Response {
   float importance = 0;
 };
 
+bool has_kernels(const SavedModel& model) {
+  return model.schema.has_sequence && model.spec.layers.front().kind == LayerKind::Conv;
+}
+
 void find_best_matches(const Stage& stage, std::span<const float> values, bool reversed,
                        std::span<Response> kernels) {
   for (int step = 0; step < stage.raw.steps; ++step) {
@@ -105,11 +109,19 @@ std::vector<KernelMotif> survey_kernels(const Ensemble& model, const Windows& wi
                                         std::size_t label, ThreadPool& pool) {
   const Shard& shard = windows.shard;
   const auto members = std::ssize(model.members);
-  ProgressBar progress("surveying kernels", "windows", std::ssize(shard) * members);
+  const auto surveyed = std::ranges::count_if(model.members, has_kernels);
+  if (surveyed == 0) {
+    throw Error("the model has no kernels that read bases, and so no motifs",
+                "see what it reads with `locusfit explain`");
+  }
+  if (surveyed < members) {
+    log_info("{} of the {} networks have no kernels that read bases", members - surveyed, members);
+  }
+  ProgressBar progress("surveying kernels", "windows", std::ssize(shard) * surveyed);
   std::vector<KernelMotif> kernels;
   for (int number = 0; const SavedModel& member : model.members) {
     ++number;
-    if (!member.schema.has_sequence || !can_probe(member)) continue;
+    if (!has_kernels(member)) continue;
     std::vector<std::vector<Response>> responses(shard.size());
     probe_windows(member, windows.schema, shard.size(), pool, progress,
                   [&](NetworkProbe& probe, std::size_t row) {
@@ -124,10 +136,6 @@ std::vector<KernelMotif> survey_kernels(const Ensemble& model, const Windows& wi
                         fmt::format("kernel_{}", index + 1);
       kernel.motif.name = consensus(kernel.motif);
     }
-  }
-  if (kernels.empty()) {
-    throw Error("the model has no kernels that read bases, and so no motifs",
-                "see what it reads with `locusfit explain --method mutagenesis`");
   }
   return kernels;
 }

@@ -12,12 +12,7 @@
 
 namespace locusfit {
 
-/// Whether the network starts with a convolution, as a NetworkProbe needs.
-inline bool can_probe(const SavedModel& model) {
-  return model.spec.layers.front().kind == LayerKind::Conv;
-}
-
-/// One thread's way into one network at its first layer, where all is linear in the input.
+/// One thread's way into one network at its first layer.
 class NetworkProbe {
  public:
   /// The model must outlive the probe. `data` is what it reads.

@@ -13,7 +13,7 @@ struct TrackSelection {
   fs::path run;
   fs::path output;
   std::vector<int> counts;  // Of the sets to train on; without any, each is half the last.
-  int max_windows = 200;    // Of each class of the training split, to rank on.
+  int max_windows = 500;    // Of each class of the training split, to rank on.
   std::string metric = "average_precision";
   double tolerance = 0.01;
   ComputeSettings compute;

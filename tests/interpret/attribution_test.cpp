@@ -12,11 +12,15 @@
 namespace locusfit {
 namespace {
 
+ModelSpec embedding_model() {
+  return build_model({.architecture = "2layerCNN", .kernels = {7}, .kmer = 4}, {150}, 2);
+}
+
 /// Two random networks that average both strands, and two positive windows. The first two tracks
 /// are each other's strand mates.
 struct Case {
   explicit Case(const std::string& architecture) : random(RandomKey(3).at(architecture).bits()) {
-    const Plan plan(random.model(architecture));
+    const Plan plan(architecture == "words" ? embedding_model() : random.model(architecture));
     const InputShape& input = plan.input();
     Schema& schema = windows.schema = {.window = input.length, .has_sequence = input.has_sequence};
     schema.labels.resize(plan.spec().labels);
@@ -80,7 +84,7 @@ TEST_P(EachArchitecture, IntegratedGradientsAddUpToTheScore) {
 
 TEST_P(EachArchitecture, GradientImportanceIsTheEffectOfAmplifyingTheKernels) {
   Case test(GetParam());
-  if (!test.windows.schema.has_sequence) return;
+  if (!test.windows.schema.has_sequence || GetParam() == "words") return;
   const Stage stage = Plan(test.members[0].spec).stages().front();
   const std::vector<KernelMotif> kernels =
       survey_kernels(Ensemble(test.members), test.windows, test.label, test.pool);
@@ -131,7 +135,7 @@ TEST_P(EachArchitecture, MutagenesisScoresWhatItSays) {
 
 INSTANTIATE_TEST_SUITE_P(Attribution, EachArchitecture,
                          testing::Values("1layerCNN", "3layerCNN_LSTM", "2layerCNN_Dense", "zdna",
-                                         "zdna-cnn", "zdna-window", "zdna-track"));
+                                         "zdna-cnn", "zdna-window", "zdna-track", "words"));
 
 }  // namespace
 }  // namespace locusfit

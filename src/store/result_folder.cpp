@@ -1,4 +1,4 @@
-#include "interpret/result_folder.hpp"
+#include "store/result_folder.hpp"
 
 #include <algorithm>
 #include <cctype>
