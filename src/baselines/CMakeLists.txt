@@ -2,6 +2,8 @@ locusfit_library(
   SOURCES features.cpp fit.cpp leaderboard.cpp models.cpp results.cpp sample.cpp
   PUBLIC locusfit_data locusfit_metrics
   PRIVATE locusfit_data_prep)
+set_source_files_properties(fit.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOCUSFIT_VERSION="${PROJECT_VERSION}")
 
 # The libraries that fit the models load only when `baseline` runs, and nothing else needs them.
 add_library(learner_libraries INTERFACE)

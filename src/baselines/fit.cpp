@@ -182,29 +182,32 @@ void require_usable(const Dataset& data, Split split) {
   }
 }
 
-BaselineSet fit_set(const Dataset& data, Split split, const BaselineConfig& config,
-                    ThreadPool& pool) {
-  const std::vector<BaselineModel> models = choose_models(config, data.schema());
+void add_models(BaselineSet& set, const Dataset& data, const BaselineConfig& config,
+                ThreadPool& pool) {
+  std::vector<BaselineModel> models = choose_models(config, data.schema());
+  std::erase_if(models, [&](const BaselineModel& model) {
+    return std::ranges::count(set.models, model.name, &ScoredModel::name) > 0;
+  });
+  if (models.empty()) return;
   log_info("{}: tuning {} model(s) on {} folds of {} training windows", data.folder().string(),
            models.size(), config.folds, data.manifest()[Split::Train].samples());
   Fitter fitter(data, models, config.folds, pool);
   fitter.fit();
 
-  std::vector<ScoreTable> scores = fitter.score(ShardSet(data, split, 0));
+  std::vector<ScoreTable> scores = fitter.score(ShardSet(data, set.split, 0));
   // As for the networks: tiles with a site are too rare for a threshold of one half.
   const std::vector<ScoreTable> validation = data.schema().per_base
                                                  ? fitter.score(ShardSet(data, Split::Valid, 0))
                                                  : std::vector<ScoreTable>(scores.size());
-  BaselineSet set{fs::weakly_canonical(fs::absolute(data.folder())), data.manifest().id, split};
+  const std::size_t first = set.models.size();
   for (const BaselineModel& model : models) set.models.push_back({model.name});
   for (std::size_t index = 0; const Job& job : fitter.jobs()) {
-    ScoredModel& model = set.models[job.model];
+    ScoredModel& model = set.models[first + job.model];
     model.settings.push_back(job.learner.settings()[job.setting]);
     model.tuned_aucs.push_back(job.tuned_auc);
     model.scores.thresholds.push_back(best_f1_threshold(validation[index], 0));
     model.scores.tables.push_back(std::move(scores[index++]));
   }
-  return set;
 }
 
 }  // namespace
@@ -223,18 +226,32 @@ void require_fittable(std::span<const Dataset> data_sets, Split split,
   std::set<std::string> ids;
   for (const Dataset& data : data_sets) {
     require_usable(data, split);
-    if (ids.insert(data.manifest().id).second && kind_of(data.schema()) == kind_of(first.schema()))
-      continue;
+    const bool is_new = ids.insert(data.manifest().id).second;
+    if (is_new && kind_of(data.schema()) == kind_of(first.schema())) continue;
     throw InputError(data.folder(), "is not another fold of the data in " + first.folder().string(),
                      "name data sets that differ only in the --fold of `prepare`");
   }
 }
 
 std::vector<BaselineSet> fit_baselines(std::span<const Dataset> data_sets, Split split,
-                                       const BaselineConfig& config, ThreadPool& pool) {
+                                       const BaselineConfig& config,
+                                       std::vector<BaselineSet> earlier, ThreadPool& pool) {
   require_fittable(data_sets, split, config);
+  const std::string tuning = fmt::format("locusfit {} --folds {} --max-windows {}",
+                                         LOCUSFIT_VERSION, config.folds, config.most_windows);
+  const auto is_same = [&](const BaselineSet& set, const Dataset& data) {
+    return set.data_id == data.manifest().id && set.split == split && set.tuning == tuning;
+  };
+  const bool goes_on = std::ranges::equal(earlier, data_sets, is_same);
+  if (goes_on) log_info("keeping the {} model(s) fitted earlier", earlier[0].models.size());
   std::vector<BaselineSet> sets;
-  for (const Dataset& data : data_sets) sets.push_back(fit_set(data, split, config, pool));
+  for (const Dataset& data : data_sets) {
+    BaselineSet set{fs::weakly_canonical(fs::absolute(data.folder())), data.manifest().id, split,
+                    tuning};
+    if (goes_on) set.models = std::move(earlier[sets.size()].models);
+    add_models(set, data, config, pool);
+    sets.push_back(std::move(set));
+  }
   return sets;
 }
 

@@ -11,7 +11,10 @@ void require_fittable(std::span<const Dataset> data_sets, Split split,
 
 /// Tunes each model by cross-validation within the training split, fits it to that split with the
 /// best setting, and scores the windows of `split`. The result does not depend on the threads.
+///
+/// `earlier` sets that were made in the same way keep their models, and only get those they lack.
 std::vector<BaselineSet> fit_baselines(std::span<const Dataset> data_sets, Split split,
-                                       const BaselineConfig& config, ThreadPool& pool);
+                                       const BaselineConfig& config,
+                                       std::vector<BaselineSet> earlier, ThreadPool& pool);
 
 }  // namespace locusfit

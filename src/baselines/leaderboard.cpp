@@ -114,9 +114,12 @@ Json leaderboard_to_json(const Leaderboard& board) {
     entry["tuned_auc"] = model.tuned_auc;
     entry["lead"] = estimate_to_json(model.comparison.lead);
   }
-  return {{"format", "locusfit-baselines"},         {"version", baseline_format_version},
-          {"split", split_name(board.split)},       {"samples", board.windows},
-          {"reference", board.models.front().name}, {"models", models}};
+  return {{"format", baseline_format},
+          {"version", baseline_format_version},
+          {"split", split_name(board.split)},
+          {"samples", board.windows},
+          {"reference", board.models.front().name},
+          {"models", models}};
 }
 
 std::string leaderboard_to_text(const Leaderboard& board) {
@@ -144,9 +147,9 @@ std::string leaderboard_to_text(const Leaderboard& board) {
   return text + '\n';
 }
 
-void save_leaderboard(const fs::path& folder, const Leaderboard& board) {
-  write_file(folder / "results.tsv", results_table(board));
-  write_file(folder / "summary.json", json_text(leaderboard_to_json(board), 1));
+void save_leaderboard(ResultFolder& folder, const Leaderboard& board) {
+  folder.write("results.tsv", results_table(board));
+  folder.publish(leaderboard_to_json(board));
 }
 
 }  // namespace locusfit

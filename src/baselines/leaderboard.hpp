@@ -29,7 +29,7 @@ Leaderboard rank_baselines(std::span<const BaselineSet> sets, std::span<const Co
 Json leaderboard_to_json(const Leaderboard& board);
 std::string leaderboard_to_text(const Leaderboard& board);
 
-/// Writes results.tsv and summary.json.
-void save_leaderboard(const fs::path& folder, const Leaderboard& board);
+/// Adds results.tsv and summary.json to the folder, and publishes it.
+void save_leaderboard(ResultFolder& folder, const Leaderboard& board);
 
 }  // namespace locusfit

@@ -46,12 +46,6 @@ void validate(const BaselineConfig& config) {
     if (k >= 1 && k <= max_kmer_length) continue;
     throw UsageError(fmt::format("--k is {}", k), fmt::format("choose 1 to {}", max_kmer_length));
   }
-  if (config.folds < 2 || config.folds > 100) {
-    throw UsageError(fmt::format("--folds is {}", config.folds), "choose 2 to 100");
-  }
-  if (config.most_windows < 10) {
-    throw UsageError(fmt::format("--max-windows is {}", config.most_windows), "choose 10 or more");
-  }
 }
 
 }  // namespace

@@ -21,13 +21,13 @@ struct BaselineConfig {
   std::vector<std::string> models;  // Empty for those that suit the data.
   std::vector<int> kmer_lengths = {6, 9, 12};
   int folds = 5;
-  std::int64_t most_windows = 50'000;
+  int most_windows = 50'000;
 };
 
 /// What `BaselineConfig::models` may name.
 std::vector<std::string> baseline_names();
 
-/// Throws a UsageError for an unknown name or a value out of range, and an Error for a model that
+/// Throws a UsageError for an unknown name or k, and an Error for a model that
 /// the data cannot feed.
 std::vector<BaselineModel> choose_models(const BaselineConfig& config, const Schema& schema);
 

@@ -15,7 +15,7 @@ namespace locusfit {
 namespace {
 
 constexpr const char* scores_file = "scores.h5";
-constexpr const char* format_name = "locusfit-baselines";
+
 constexpr const char* remedy = "run `locusfit baseline` again, into a new folder";
 
 /// A set as arrays with one row for each label of each model, and windows in their split's order.
@@ -103,22 +103,9 @@ std::string item(const char* name, std::size_t set) { return fmt::format("{}_{}"
 
 }  // namespace
 
-bool holds_baselines(const fs::path& folder) { return fs::exists(folder / scores_file); }
-
-void require_baseline_folder(const fs::path& folder) {
-  if (folder.empty()) throw UsageError("--output is empty", "name a folder");
-  const StagedPath probe(folder / scores_file);  // Fails now, not after the work, if it must.
-  if (is_vacant(folder)) return;
-  const char* const fix = "name a new or empty folder";
-  if (!holds_baselines(folder) ||
-      Hdf5Reader(folder / scores_file, fix).text_attribute("format") != format_name) {
-    throw InputError(folder, "holds something other than baselines", fix);
-  }
-}
-
-void save_scores(const fs::path& folder, std::span<const BaselineSet> sets) {
-  Hdf5Writer file(folder / scores_file);
-  file.set_attribute("format", format_name);
+void save_scores(ResultFolder& folder, std::span<const BaselineSet> sets) {
+  Hdf5Writer file(folder.stage(scores_file));
+  file.set_attribute("format", baseline_format);
   file.set_attribute("version", baseline_format_version);
   std::vector<std::string> header = {"name", "data_set", "label", "positive"};
   for (const ScoredModel& model : sets.front().models) header.push_back(model.name);
@@ -128,6 +115,7 @@ void save_scores(const fs::path& folder, std::span<const BaselineSet> sets) {
     file.set_attribute(item("data", index), set.data_folder.string());
     file.set_attribute(item("data_id", index), set.data_id);
     file.set_attribute(item("split", index), split_name(set.split));
+    file.set_attribute(item("tuning", index), set.tuning);
     file.write_texts(item("models", index), arrays.models);
     file.write_texts(item("settings", index), arrays.settings);
     file.write(item("tuned_aucs", index), arrays.tuned_aucs);
@@ -137,14 +125,12 @@ void save_scores(const fs::path& folder, std::span<const BaselineSet> sets) {
     list_windows(set, arrays, index++, text);
   }
   file.publish();
-  write_file(folder / "scores.tsv", text);
+  folder.write("scores.tsv", text);
 }
 
 std::vector<BaselineSet> load_scores(const fs::path& folder) {
-  if (!holds_baselines(folder)) {
-    throw InputError(folder, "holds no baselines", "name a folder that `locusfit baseline` wrote");
-  }
   const fs::path path = folder / scores_file;
+  if (!fs::exists(path)) return {};
   const Hdf5Reader file(path, remedy);
   require_known_version(file.integer_attribute("version"), baseline_format_version, path);
   std::vector<BaselineSet> sets;
@@ -160,7 +146,8 @@ std::vector<BaselineSet> load_scores(const fs::path& folder) {
     if (!is_sound(arrays)) throw InputError(path, "is damaged", remedy);
     sets.push_back({file.text_attribute(item("data", index)),
                     file.text_attribute(item("data_id", index)),
-                    parse_split(file.text_attribute(item("split", index))), models_of(arrays)});
+                    parse_split(file.text_attribute(item("split", index))),
+                    file.text_attribute(item("tuning", index)), models_of(arrays)});
   }
   return sets;
 }

@@ -5,9 +5,11 @@
 
 #include "metrics/comparison.hpp"
 #include "store/dataset.hpp"
+#include "store/result_folder.hpp"
 
 namespace locusfit {
 
+inline constexpr const char* baseline_format = "locusfit-baselines";
 /// The version of a baseline folder's files that this program writes, and the newest that it reads.
 inline constexpr int baseline_format_version = 1;
 
@@ -25,16 +27,14 @@ struct BaselineSet {
   fs::path data_folder;
   std::string data_id;
   Split split = Split::Test;
+  std::string tuning;  // All else that a model's scores depend on.
   std::vector<ScoredModel> models;
 };
 
-/// Refuses a folder that holds anything but earlier baselines.
-void require_baseline_folder(const fs::path& folder);
-
 /// Writes scores.h5, which holds all of the sets, and scores.tsv, which lists them by window.
-void save_scores(const fs::path& folder, std::span<const BaselineSet> sets);
+void save_scores(ResultFolder& folder, std::span<const BaselineSet> sets);
 
-[[nodiscard]] bool holds_baselines(const fs::path& folder);
+/// None if the folder has no scores.h5.
 std::vector<BaselineSet> load_scores(const fs::path& folder);
 
 }  // namespace locusfit

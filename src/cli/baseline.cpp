@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 #include <sstream>
 
@@ -6,7 +7,7 @@
 
 #include "baselines/fit.hpp"
 #include "baselines/leaderboard.hpp"
-#include "cli/command_line.hpp"
+#include "cli/bounded.hpp"
 #include "core/log.hpp"
 #include "infer/evaluate.hpp"
 #include "train/run_folder.hpp"
@@ -52,13 +53,12 @@ void baseline_command(const Arguments& arguments) {
   add("output,o", po::value(&output)->value_name("DIR"), "by default RUN/baselines");
   add("models", list_of(config.models), models_help.c_str());
   add("k", list_of(config.kmer_lengths), "lengths of the 500 commonest k-mers (6,9,12)");
-  add("folds", po::value(&config.folds)->value_name("N")->default_value(config.folds),
+  add("folds", bounded(line, "folds", &config.folds, 2, 100),
       "of the cross-validation that tunes each model");
-  add("max-windows",
-      po::value(&config.most_windows)->value_name("N")->default_value(config.most_windows),
+  add("max-windows", bounded(line, "max-windows", &config.most_windows, 10, 10'000'000),
       "to learn from; more are sampled");
   add("split", po::value(&split_name)->default_value(split_name), "train, valid or test");
-  add("threads", po::value(&compute.threads)->value_name("N"), "by default every core");
+  add("threads", bounded(line, "threads", &compute.threads, 0, 4096), "0 uses every CPU");
   add("json", "print one JSON object");
   if (!line.parse(arguments)) return;
   if (folders.empty() && runs.empty()) line.reject("name a data set with --data");
@@ -66,7 +66,7 @@ void baseline_command(const Arguments& arguments) {
   if (!runs.empty() && runs.size() != folders.size()) line.reject("name one run for each data set");
   if (!line.given("output") && runs.size() != 1) line.reject("name an output folder with -o");
   if (!line.given("output")) output = fs::path(runs[0]) / "baselines";
-  if (compute.threads < 0 || compute.threads > 4096) line.reject("--threads is 0 to 4096");
+  if (output.empty()) line.reject("--output is empty");
   const Split split = parse_split(split_name);
 
   std::vector<Dataset> data;
@@ -74,7 +74,7 @@ void baseline_command(const Arguments& arguments) {
     data.push_back(runs.empty() ? Dataset(folders[i]) : open_run_data(runs[i], folders[i]));
   }
   require_fittable(data, split, config);
-  require_baseline_folder(output);
+  ResultFolder results(output, baseline_format, {});
   const Stopwatch clock;
   const World alone;
   std::vector<Contender> networks;
@@ -84,10 +84,11 @@ void baseline_command(const Arguments& arguments) {
                         model.thresholds.window});
   }
   ThreadPool pool(alone.threads(compute.threads));
-  const std::vector<BaselineSet> sets = fit_baselines(data, split, config, pool);
+  const std::vector<BaselineSet> sets =
+      fit_baselines(data, split, config, load_scores(output), pool);
   const Leaderboard board = rank_baselines(sets, networks, pool);
-  save_scores(output, sets);
-  save_leaderboard(output, board);
+  save_scores(results, sets);
+  save_leaderboard(results, board);
   log_info("Wrote {} in {}.", output, format_duration(clock.seconds()));
   if (line.given("json")) return print_json(leaderboard_to_json(board));
   std::cout << leaderboard_to_text(board);

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int steps = 200;
 constexpr int bins = 10;
+constexpr double least_in_bin = 15;
 constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 constexpr double normal_95 = 1.959964;
 
@@ -43,7 +44,7 @@ void add_rankings(const ScoreTable& table, Repeats repeats, Heights& heights) {
   precision.resize(steps, undefined);
 }
 
-/// The tallies whose probabilities lie in one tenth of the range.
+/// The tallies whose probabilities lie in one tenth of the range, or in several that have few.
 struct Bin {
   ScoreTable table;
   double probabilities = 0;
@@ -57,8 +58,16 @@ std::vector<Bin> bins_of(const ScoreTable& table) {
     bin.table.push_back(tally);
     bin.probabilities += chance * static_cast<double>(tally.positives + tally.negatives);
   }
-  std::erase_if(result, [](const Bin& bin) { return bin.table.empty(); });
-  return result;
+  std::vector<Bin> merged(1);
+  auto left = count_classes(table).total();
+  for (const Bin& bin : result) {
+    if (count_classes(merged.back().table).total() >= least_in_bin && left >= least_in_bin)
+      merged.emplace_back();
+    std::ranges::copy(bin.table, std::back_inserter(merged.back().table));
+    merged.back().probabilities += bin.probabilities;
+    left -= count_classes(bin.table).total();
+  }
+  return merged;
 }
 
 double positive_share(const ScoreTable& table, Repeats repeats = {}) {

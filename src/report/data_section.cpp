@@ -46,8 +46,7 @@ void add_data(Page& page, const Dataset& data, ThreadPool& pool) {
     rows.push_back({tie, grouped(count)});
     leaks += count;
   }
-  page.add_headline("Leaks between splits", grouped(leaks), "overlaps, repeats and near copies",
-                    leaks > 0);
+  page.add_headline("Leaks between splits", grouped(leaks), "overlaps and copies", leaks > 0);
 
   page.begin_section("Data and leakage");
   page.add(html("<p>{} holds {} and {}. Labels: {}.</p>\n", data.folder().string(),
@@ -56,7 +55,10 @@ void add_data(Page& page, const Dataset& data, ThreadPool& pool) {
                 list_some(manifest.schema.labels)));
   page.add(html("<div class=\"beside\">{}{}</div>\n", split_table(manifest),
                 table({"Against the windows of other splits, those that", "Count"}, rows)));
-  for (const std::string& note : manifest.notes) page.add_note("When it was prepared: " + note);
+  Html notes;
+  for (const std::string& note : manifest.notes) notes += html("<li>{}</li>", note);
+  if (manifest.notes.empty()) return;
+  page.add(html("<div class=\"note\">Noted when it was prepared:<ul>{}</ul></div>\n", notes));
 }
 
 }  // namespace locusfit

@@ -64,11 +64,12 @@ void add_summary(Page& page, const fs::path& folder, const Json& summary) {
     }
     (rank <= leading_motifs ? leading : further).push_back(std::move(row));
   }
-  page.add(html("<p>{} gave {}; {} of them never fired. {}</p>\n",
+  page.add(html("<p>The first layer's {} gave {}, and {} never fired. {}</p>\n",
                 counted(summary.at("kernels"), "kernel"),
                 counted(summary.at("motifs").size(), "motif"), grouped(summary.at("dead_kernels")),
                 database.empty() ? "No database was searched."
-                                 : "Matches are in " + database + ", at q < 0.05."));
+                                 : fmt::format("Matches are in {}, at q < {}.", database,
+                                               summary.value("max_q", 0.05))));
   page.add(table(headings, leading));
   if (!further.empty()) {
     page.add(html("<details><summary>The next {}</summary>{}</details>\n",

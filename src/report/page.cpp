@@ -4,6 +4,8 @@
 #include <cctype>
 #include <fstream>
 
+#include <nlohmann/json.hpp>
+
 #include "core/error.hpp"
 
 namespace locusfit {
@@ -11,19 +13,17 @@ namespace {
 
 #include "page_assets.inc"
 
-/// How the files begin, and so how they are told from the user's own.
+/// How a page begins, and so how it is told from the user's own files.
 constexpr std::string_view page_mark = "<!DOCTYPE html>\n<!-- A locusfit report. -->\n";
-constexpr std::string_view figure_mark = "<!-- A figure of a locusfit report. -->\n";
 
-bool begins_with(const fs::path& path, std::string_view mark) {
-  std::string start(mark.size(), ' ');
-  return fs::is_regular_file(path) && std::ifstream(path).read(start.data(), std::ssize(start)) &&
-         start == mark;
-}
-
-void require_replaceable(const fs::path& path, std::string_view mark) {
-  if (!fs::exists(path) || begins_with(path, mark)) return;
-  if (fs::is_regular_file(path) && fs::is_empty(path)) return;
+fs::path replaceable(fs::path path) {
+  if (!path.has_filename()) throw UsageError("--output names no file", "name one, as report.html");
+  if (!fs::exists(path)) return path;
+  if (fs::is_regular_file(path)) {
+    std::string start(page_mark.size(), ' ');
+    std::ifstream(path).read(start.data(), std::ssize(start));
+    if (start == page_mark || fs::is_empty(path)) return path;
+  }
   throw InputError(path, "exists, and is not from an earlier report", "give -o another file name");
 }
 
@@ -36,11 +36,8 @@ std::string slug(std::string text) {
 
 }  // namespace
 
-Page::Page(fs::path path) : path_(std::move(path)) {
-  if (!path_.has_filename()) throw UsageError("--output names no file", "name one, as report.html");
-  require_replaceable(path_, page_mark);
-  if (!fs::is_directory(figure_folder())) require_replaceable(figure_folder(), page_mark);
-}
+Page::Page(fs::path path)
+    : path_(replaceable(std::move(path))), figures_(figure_folder(), "locusfit-figures", {}) {}
 
 void Page::set_title(std::string title, std::string subtitle) {
   title_ = std::move(title);
@@ -65,27 +62,18 @@ void Page::add_figure(const std::string& name, const Plot& plot) {
 }
 
 Html Page::keep_figure(const std::string& name, Html svg) {
-  std::string stem = slug(name);
-  for (int copy = 2; !figures_.emplace(figure_folder() / (stem + ".svg"), svg).second; ++copy) {
-    stem = fmt::format("{}-{}", slug(name), copy);
+  std::string file = slug(name) + ".svg";
+  for (int copy = 2; !figure_files_.insert(figure_folder() / file).second; ++copy) {
+    file = fmt::format("{}-{}.svg", slug(name), copy);
   }
+  figures_.write(file, svg.source());
   return svg;
 }
 
 fs::path Page::figure_folder() const { return path_.parent_path() / (path_.stem() += "_figures"); }
 
-std::vector<fs::path> Page::figure_files() const {
-  std::vector<fs::path> files;
-  files.reserve(figures_.size());
-  for (const auto& [file, svg] : figures_) files.push_back(file);
-  return files;
-}
-
-void Page::save() const {
-  for (const auto& [file, svg] : figures_) require_replaceable(file, figure_mark);
-  for (const auto& [file, svg] : figures_)
-    write_file(file, std::string(figure_mark) + svg.source());
-
+void Page::save() {
+  figures_.publish(Json::object());
   Html links;
   Html body;
   for (std::size_t i = 0; i < sections_.size(); ++i) {

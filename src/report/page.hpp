@@ -1,16 +1,16 @@
 #pragma once
 
-#include <map>
+#include <set>
 
-#include "core/files.hpp"
 #include "report/plot.hpp"
+#include "store/result_folder.hpp"
 
 namespace locusfit {
 
 /// One HTML file that needs nothing else, and its figures as SVG files in a folder beside it.
 class Page {
  public:
-  /// Refuses a `path` that holds anything but an earlier report.
+  /// Refuses to replace anything but an earlier report and its figures.
   explicit Page(fs::path path);
 
   void set_title(std::string title, std::string subtitle);
@@ -27,13 +27,12 @@ class Page {
   /// Saves a picture that the caller places, and returns it.
   Html keep_figure(const std::string& name, Html svg);
 
-  /// Replaces an earlier report, and its figures of the same names.
-  void save() const;
+  void save();
 
   [[nodiscard]] const std::vector<std::string>& sections() const { return sections_; }
   /// "report_figures" for "report.html".
   [[nodiscard]] fs::path figure_folder() const;
-  [[nodiscard]] std::vector<fs::path> figure_files() const;
+  [[nodiscard]] const std::set<fs::path>& figure_files() const { return figure_files_; }
 
  private:
   fs::path path_;
@@ -42,7 +41,8 @@ class Page {
   Html headlines_;
   std::vector<std::string> sections_;
   std::vector<Html> contents_;  // Of each section.
-  std::map<fs::path, Html> figures_;
+  ResultFolder figures_;
+  std::set<fs::path> figure_files_;
 };
 
 }  // namespace locusfit

@@ -113,7 +113,9 @@ void add_performance(Page& page, const Evaluation& evaluation, const std::option
   add_headline(page, levels.back(), "auc", &Metrics::auc);
   add_headline(page, levels.front(), "average_precision", &Metrics::average_precision);
 
-  page.begin_section(fmt::format("Performance on the {} split", split_name(evaluation.split)));
+  const std::string_view split =
+      evaluation.split == Split::Valid ? "validation" : split_name(evaluation.split);
+  page.begin_section(fmt::format("Performance on the {} split", split));
   for (const Level& level : levels) {
     if (levels.size() > 1) page.add_heading("Per " + level.noun);
     for (std::size_t label = 0; label < std::min(labels.size(), most_drawn_labels); ++label) {

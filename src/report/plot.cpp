@@ -8,7 +8,6 @@
 namespace locusfit {
 namespace {
 
-constexpr double letter_width = 6.7;  // A generous mean, at the font size of 12.
 constexpr double line_height = 17;
 constexpr std::size_t longest_label = 28;
 constexpr std::size_t most_drawn_values = 24;
@@ -22,8 +21,17 @@ std::string shortened(const std::string& text, std::size_t most = longest_label)
   return text;
 }
 
+/// Near enough for Helvetica and its kin, at the size of 12.
 double text_width(const std::string& text) {
-  return letter_width * static_cast<double>(std::ranges::count_if(shortened(text), starts_letter));
+  double width = 0;
+  for (const char byte : shortened(text)) {
+    if (!starts_letter(byte)) continue;
+    const bool is_narrow = std::string_view(" .,-fijlrtI").find(byte) != std::string_view::npos;
+    const bool is_wide =
+        (byte >= 'A' && byte <= 'Z') || byte == 'm' || byte == 'w' || (byte & 0x80) != 0;
+    width += is_narrow ? 4 : is_wide ? 9.3 : 6.9;
+  }
+  return width;
 }
 
 double widest_label(const Axis& axis) {
@@ -50,10 +58,12 @@ Plot::Plot(std::string title, Axis x, Axis y, Width width)
       width_(static_cast<int>(width)) {
   left_ = widest_label(y_) + (y_.title.empty() ? 14 : 32);
   area_width_ = width_ - left_ - 18;
-  area_height_ = is_sideways() ? 20 * (y_.high - y_.low) : 250;
+  const bool is_square = x_.low == 0 && x_.high == 1 && y_.low == 0 && y_.high == 1;
+  area_height_ = is_sideways() ? 20 * (y_.high - y_.low) : is_square ? 260 : 190;
   const double widest = widest_label(x_);
-  slanted_ = (widest + 4) * static_cast<double>(x_.ticks.size() - 1) >
-             area_width_ * (x_.scale == Axis::Scale::Categories ? 0.85 : 1);
+  const double room = area_width_ * std::min(1.0, x_.share(x_.ticks.back().value) -
+                                                      x_.share(x_.ticks.front().value));
+  slanted_ = (widest + 4) * static_cast<double>(x_.ticks.size() - 1) > room;
   bottom_ = (slanted_ ? 0.6 * widest + 22 : 24) + (x_.title.empty() ? 0 : line_height + 3);
 }
 
@@ -184,7 +194,7 @@ Html Plot::svg() const {
     legend += html("<rect x=\"{:.1f}\" y=\"{}\" width=\"10\" height=\"10\" rx=\"2\" fill=\"{}\"/>",
                    x, top - 17, colour);
     legend += label(x + 14, top - 8, "start", shortened(text));
-    x += 20 + text_width(text);
+    x += 24 + text_width(text);
   }
   return html(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1:.0f}\" "

@@ -23,7 +23,7 @@ enum class Width { Third = 350, Half = 535, Full = 1090 };
 /// One chart as SVG. Marks are placed by the axes' values, and those that are not finite left out.
 class Plot {
  public:
-  /// Categories on the y axis run from the top down, and set the height.
+  /// Both axes have ticks. Categories on y run from the top down, and set the height.
   Plot(std::string title, Axis x, Axis y, Width width = Width::Third);
 
   void line(const Curve& curve, Colour colour, bool dashed = false);

@@ -107,8 +107,8 @@ WrittenReport write_report(const ReportConfig& config) {
   const auto rivals =
       baselines.empty() ? std::nullopt : find_rivals(baselines, data, evaluation, model, pool);
   if (!baselines.empty() && !rivals) {
-    const auto cause = fmt::format("holds baselines for other windows than the {} split of {}",
-                                   split_name(split), data.folder().string());
+    const auto cause = fmt::format("holds no baselines for the {} split of {}", split_name(split),
+                                   data.folder().string());
     if (!config.baselines.empty()) {
       throw InputError(baselines, cause, "run `locusfit baseline` with this --data and --split");
     }

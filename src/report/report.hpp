@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "infer/compute.hpp"
 #include "store/dataset.hpp"
@@ -21,7 +22,7 @@ struct ReportConfig {
 
 struct WrittenReport {
   std::vector<std::string> sections;
-  std::vector<fs::path> figures;
+  std::set<fs::path> figures;
 };
 
 /// Of a sweep, the page shows all trials and then the best one as a run.

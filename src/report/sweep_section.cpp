@@ -18,25 +18,37 @@ double figure(const Figures& figures, const std::string& name) {
   return figures.contains(name) ? figures.at(name) : std::numeric_limits<double>::quiet_NaN();
 }
 
-std::string short_name(const std::string& key) { return key.substr(key.find('.') + 1); }
+std::string short_name(const std::string& key) {
+  std::string name = key.substr(key.find('.') + 1);
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+/// Numbers by value. Architectures by family, which follows their depth in the name.
+std::pair<std::string, double> sort_key(const std::string& value) {
+  char* rest = nullptr;
+  const double number = std::strtod(value.c_str(), &rest);
+  if (std::isnan(number)) return {value, 0};
+  return {*rest == ' ' ? "" : rest, number};
+}
 
 /// The trials with a result, by their value of one key.
 struct Groups {
-  std::vector<std::string> names;                    // In numeric order where they are numbers.
+  std::vector<std::string> names;
   std::vector<std::vector<const Figures*>> figures;  // The best ranked first.
 };
 
 Groups group_by(const std::string& key, const Board& board,
                 const std::vector<Standing>& standings) {
-  std::map<std::pair<double, std::string>, std::vector<const Figures*>> sorted;
+  std::map<std::pair<std::pair<std::string, double>, std::string>, std::vector<const Figures*>>
+      sorted;
   for (const Standing& standing : standings) {
     for (const Trial* trial : standing.trials) {
       const TaskState& task = board[trial->id];
       if (task.phase == Phase::Failed || task.result.figures.empty()) continue;
       if (!trial->values.contains(key)) continue;
       const std::string& value = trial->values.at(key);
-      const double number = key == architecture_key ? 0 : std::strtod(value.c_str(), nullptr);
-      sorted[{std::isnan(number) ? 0 : number, value}].push_back(&task.result.figures);
+      sorted[{sort_key(value), value}].push_back(&task.result.figures);
     }
   }
   Groups groups;
@@ -97,24 +109,30 @@ Html spread_cell(const Spread& spread, const std::string& name) {
   return html("{} <small>± {}</small>", mean, decimal(spread.deviation.at(name)));
 }
 
+/// One column for each finalist.
 Html finalist_table(const Board& board, const std::vector<Standing>& standings) {
   const std::string& rank_by = board.rules().rank_by;
   const auto folded = board.rules().folds > 0 ? paper_figures : std::vector<std::string>();
-  Row headings = leading_headings(board);
-  headings.emplace_back("Validation " + figure_title(rank_by));
-  for (const std::string& name : folded) headings.emplace_back("CV " + figure_title(name));
-  headings.emplace_back("Test " + figure_title(rank_by));
-  std::vector<Row> rows;
+  Row names = leading_headings(board);
+  names.emplace_back(figure_title(rank_by) + " on validation");
+  for (const std::string& name : folded)
+    names.emplace_back(figure_title(name) + " in cross-validation");
+  names.emplace_back(figure_title(rank_by) + " on the test split");
+  std::vector<Row> rows(names.size());
+  const auto add_column = [&](const Row& cells) {
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i].push_back(cells[i]);
+  };
+  add_column(names);
   for (const Standing& standing : standings) {
     if (!standing.is_finalist) break;
-    Row row = leading_cells(board, rows.size() + 1, standing.best());
-    row.push_back(spread_cell(standing.valid, rank_by));
-    for (const std::string& name : folded) row.push_back(spread_cell(standing.folds, name));
+    Row cells = leading_cells(board, rows[0].size(), standing.best());
+    cells.push_back(spread_cell(standing.valid, rank_by));
+    for (const std::string& name : folded) cells.push_back(spread_cell(standing.folds, name));
     const Result& test = board[test_task(standing.best(), board)].result;
-    row.emplace_back(decimal(figure(test.figures, rank_by)));
-    rows.push_back(std::move(row));
+    cells.emplace_back(decimal(figure(test.figures, rank_by)));
+    add_column(cells);
   }
-  return table(headings, rows);
+  return table(rows[0], {rows.begin() + 1, rows.end()});
 }
 
 Html trial_table(const Board& board, const std::vector<Standing>& standings) {
@@ -156,13 +174,13 @@ void add_sweep(Page& page, const Board& board) {
   const std::vector<Standing> standings = rank_settings(board);
   const std::string& rank_by = board.rules().rank_by;
   page.begin_section("Sweep");
-  page.add(html(
-      "<p>Trials: {}. They are ranked by {} on validation{}. The other sections show the "
-      "first.</p>\n",
-      tally_of_trials(board), figure_title(rank_by),
-      board.rules().folds > 0
-          ? fmt::format(", and the finalists by {}-fold cross-validation (CV)", board.rules().folds)
-          : ""));
+  page.add(
+      html("<p>Trials: {}. They are ranked by {} on validation{}. The other sections show the "
+           "first. A ± is a standard deviation, over seeds or folds.</p>\n",
+           tally_of_trials(board), figure_title(rank_by),
+           board.rules().folds > 0
+               ? fmt::format(", and the finalists by {}-fold cross-validation", board.rules().folds)
+               : ""));
   page.add(finalist_table(board, standings));
 
   const Groups architectures = group_by(architecture_key, board, standings);

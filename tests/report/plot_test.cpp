@@ -41,7 +41,7 @@ TEST(Plot, PlacesMarksByTheAxesAndLeavesOutWhatIsUndefined) {
   plot.box(0.5, {undefined}, network_colour);
   plot.line({{0, undefined}, {1, std::numeric_limits<double>::infinity()}}, network_colour);
   const std::string svg = plot.svg().source();
-  EXPECT_THAT(svg, HasSubstr(R"(<circle cx="0.0" cy="62.5")"));
+  EXPECT_THAT(svg, HasSubstr(R"(<circle cx="0.0" cy="65.0")"));
   EXPECT_THAT(svg, Not(testing::ContainsRegex("nan|inf")));
 }
 

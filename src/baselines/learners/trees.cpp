@@ -71,13 +71,13 @@ std::vector<Setting> settings_of(Method method, std::size_t columns) {
     for (const int leaf : {200, 100, 50, 20, 5}) settings.push_back(voting_trees(leaf));
   } else if (method == Method::Forest) {
     const double share = std::min(1.0, 1.01 / std::sqrt(static_cast<double>(columns)));
-    for (const int leaf : {30, 3}) {
+    for (const int leaf : {30, 5}) {
       settings.push_back(voting_trees(leaf, {{"subsample", 0.632}, {"colsample_bynode", share}}));
     }
   } else {
     for (const int depth : {2, 5}) {
       for (const int rounds : {50, 100, 200, 400}) {
-        if (depth * rounds > 1000) continue;
+        if (depth * rounds > 800) continue;
         settings.push_back(
             {fmt::format("depth={} rounds={}", depth, rounds),
              {{"eta", 0.1}, {"max_depth", depth}, {"subsample", 0.5}, {"colsample_bynode", 0.3}},
