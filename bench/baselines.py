@@ -5,6 +5,7 @@
 Prints both AUCs of each model, and the seconds that each side took for the whole set. scikit-learn
 has fixed settings, or with --tune searches grids like locusfit's on five folds.
 """
+# mypy: disable-error-code=import-untyped
 
 import argparse
 import json
@@ -12,7 +13,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 
 def read_windows(locusfit: Path, data: Path) -> tuple[Array, Array, Array]:

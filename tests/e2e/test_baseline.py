@@ -2,7 +2,6 @@
 
 import csv
 import itertools
-
 import shutil
 
 import numpy as np
@@ -227,7 +226,8 @@ def test_tiles_are_told_apart_by_their_tracks_alone(study, locusfit, tmp_path):
     models = locusfit.json(*arguments)["models"]
     assert set(models) == {"boosted", "logistic-all"}
     assert all(model["intervals"]["auc"][0] > 0.6 for model in models.values())
-    assert models["boosted"]["f1"] > 0.3
+    share = scores_in(tmp_path / "out")["positive"].mean()
+    assert models["boosted"]["f1"] > 2 * share / (1 + share)  # That of calling every tile.
     assert "the data has none" in locusfit.refusal(*arguments, "--models", "svm")
 
 
