@@ -138,7 +138,15 @@ def test_a_command_typed_into_an_srun_shell_runs_alone(locusfit, study, cluster)
         return shlex.join(locusfit.command(*arguments("train", study.windows, run, settings)))
 
     typed = f"{train('typed')}; srun --overlap --mpi=pmix -n 2 {train('launched')}; true"
-    shell = ["srun", "--ntasks=2", "--mem=1G", "--pty", "bash", "-c", f"[[ -t 0 ]] || exit 0; {typed}"]
+    shell = [
+        "srun",
+        "--ntasks=2",
+        "--mem=1G",
+        "--pty",
+        "bash",
+        "-c",
+        f"[[ -t 0 ]] || exit 0; {typed}",
+    ]
     screen = cluster("script", "--quiet", "--command", shlex.join(shell), os.devnull).stdout
     assert re.findall(r"(\d) rank\(s\)", screen) == ["1", "2"], screen
 
