@@ -26,6 +26,20 @@ struct Findings {
   Clustering clustering;
 };
 
+std::vector<Motif> read_targets(const fs::path& database, const Ensemble& model) {
+  for (const SavedModel& member : model.members) {
+    if (member.spec.layers.front().length <= Tomtom::max_query_width) continue;
+    throw Error(fmt::format("kernels longer than {} cannot be matched", Tomtom::max_query_width),
+                "leave out --database");
+  }
+  std::vector<Motif> targets = read_motifs(database);
+  if (targets.size() < 50) {
+    log_info("p-values come from the database's own columns, and are rough with {} motifs",
+             targets.size());
+  }
+  return targets;
+}
+
 std::vector<Matches> match_all(std::span<const Motif> motifs, std::span<const Motif> targets,
                                double max_q, ThreadPool& pool) {
   const Tomtom tomtom(targets);
@@ -151,13 +165,7 @@ Json find_motifs(const Ensemble& model, const Dataset& data, const MotifSearch& 
   const WindowChoice choice{parse_splits(search.split),
                             label_in_data(model.schema, label, data.schema()), most, most};
   Findings found;
-  if (!search.database.empty()) found.targets = read_motifs(search.database);
-  if (!found.targets.empty() && found.targets.size() < 50) {
-    log_info(
-        "p-values are rough: they are estimated from the database's columns, and it has only "
-        "{} motifs",
-        found.targets.size());
-  }
+  if (!search.database.empty()) found.targets = read_targets(search.database, model);
   ResultFolder folder(search.output, "locusfit-motifs", {search.database});
   const Windows windows = draw_windows(data, choice);
   ThreadPool pool(search.threads);

@@ -22,15 +22,15 @@ std::vector<float> mean_gradient(Engine& engine, std::span<const float> from,
     weights.clear();
     for (int step = 0; step < count; ++step) {
       const float along = (static_cast<float>(first + step) + 0.5F) / static_cast<float>(steps);
-      std::ranges::transform(from, to, &values[step * size],
-                             [along](float a, float b) { return a + along * (b - a); });
-      for (const float weight : logit_weights)
+      for (std::size_t i = 0; i < size; ++i)
+        values[step * size + i] = from[i] + along * (to[i] - from[i]);
+      for (const float weight : logit_weights) {
         weights.push_back(weight / static_cast<float>(steps));
+      }
     }
     const std::vector<float> gradient = engine.probe(values, weights).gradient;
     for (int step = 0; step < count; ++step) {
-      std::ranges::transform(sum, std::span(gradient).subspan(step * size), sum.begin(),
-                             std::plus());
+      for (std::size_t i = 0; i < size; ++i) sum[i] += gradient[step * size + i];
     }
   }
   return sum;

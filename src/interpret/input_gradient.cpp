@@ -44,8 +44,8 @@ std::vector<float> InputGradient::baseline(Engine& engine, Batch batch) const {
   batch.tracks = {.offsets = {0, 0}};
   for (Base letter = 0; letter < 4; ++letter) {
     std::ranges::replace_if(batch.bases, [](Base base) { return base != unknown_base; }, letter);
-    std::ranges::transform(values, engine.first_layer(batch), values.begin(),
-                           [](float sum, float value) { return sum + value / 4; });
+    const std::vector<float> pure = engine.first_layer(batch);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] += pure[i] / 4;
   }
   return values;
 }

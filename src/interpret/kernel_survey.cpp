@@ -50,7 +50,7 @@ std::vector<Response> respond(NetworkProbe& probe, const Shard& shard, std::size
   const int positions = engine.plan().per_window() ? 1 : stage.input.steps;
   const Run whole{0, stage.input.steps};
   const std::vector<float> focus =
-      focus_weights(shard.is_positive(row) ? shard.sites[row] : std::span(&whole, 1), positions);
+      focus_weights(shard.sites[row].empty() ? std::span(&whole, 1) : shard.sites[row], positions);
   std::vector<Response> kernels(stage.width);
   for (int strand = 0; strand < probe.strands(); ++strand) {
     Batch batch = probe.input(shard, row, strand == 1);

@@ -41,7 +41,7 @@ Clustering cluster_motifs(std::span<const Motif> motifs, const ClusterSettings& 
   std::vector<Motif> kept;
   std::vector<std::size_t> origins;
   std::vector<std::string> names;
-  for (std::size_t index = 0; index < motifs.size(); ++index) {
+  for (std::size_t index = 0; index < motifs.size() && kept.size() < settings.most; ++index) {
     Motif core = trimmed(motifs[index], settings.trim_bits);
     if (core.width() < std::max(settings.least_width, 1)) continue;
     origins.push_back(index);

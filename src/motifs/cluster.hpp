@@ -11,9 +11,10 @@
 namespace locusfit {
 
 struct ClusterSettings {
-  double trim_bits = 0.4;  // Edge columns with less are dropped.
-  int least_width = 5;     // Motifs that are narrower once trimmed are left out.
-  double distance = 0.4;   // At which the tree is cut; see Profile::distance.
+  double trim_bits = 0.4;     // Edge columns with less are dropped.
+  int least_width = 5;        // Motifs that are narrower once trimmed are left out.
+  std::size_t most = 10'000;  // Later motifs are left out too: each pair takes time and memory.
+  double distance = 0.4;      // At which the tree is cut; see Profile::distance.
 };
 
 struct MotifCluster {

@@ -21,6 +21,9 @@ struct MotifMatch {
 /// column distances and the complete scores of Tanaka et al. 2011. Safe from any thread.
 class Tomtom {
  public:
+  /// Memory grows with the cube of a query's width: 140 MB at this one.
+  static constexpr int max_query_width = 100;
+
   explicit Tomtom(std::span<const Motif> targets);
 
   /// The best alignment with each target, on either strand; the most significant first. The

@@ -253,6 +253,28 @@ def test_tracks_move_with_an_indel(locusfit, study, tmp_path, removed, added):
     assert float(row["logit_delta"]) == pytest.approx(new - old, abs=5e-4)
 
 
+def test_each_label_has_its_own_scores(locusfit, study, sites, tmp_path):
+    labels = ["--labels", study.sites, study.inputs / "boundaries.bed"]
+    data = study.prepare_tiles("sites and boundaries", "--genome", study.genome, *labels)
+    settings = {"model.kernels": 8, "model.lstm_units": 4, "train.epochs": 1}
+    run = study.train("zdna-window", data, tmp_path / "run", settings)
+    assert "give --label one of sites, boundaries" in locusfit.refusal("motifs", run, status=2)
+
+    x = study.chromosomes["chr4"]
+    windows = [x[start : start + TILE] for start in (1749, 1750, 1751)]
+    (tmp_path / "x.fa").write_text("".join(f">{i}\n{w}\n" for i, w in enumerate(windows)))
+    locusfit("predict", run, "--sequences", tmp_path / "x.fa", "-o", tmp_path / "x.tsv")
+    expected = logit([row["boundaries"] for row in table(tmp_path / "x.tsv")])
+    locusfit("explain", run, "--sequences", tmp_path / "x.fa", "--label", "boundaries")
+    np.testing.assert_allclose(arrays(run / "explained")["logits"], expected, atol=1e-5)
+
+    (tmp_path / "x.vcf").write_text(vcf(sites[:1]))
+    arguments = ["--vcf", tmp_path / "x.vcf", "--genome", study.genome, "--shifts", 3]
+    locusfit("variants", run, *arguments, "-o", tmp_path / "x.tsv")
+    score = table(tmp_path / "x.tsv")[0]["boundaries.ref_score"]
+    assert logit(score) == pytest.approx(expected.mean(), abs=2e-5)
+
+
 def test_selection_resumes_and_finds_the_planted_tracks(locusfit, study, tmp_path):
     out = tmp_path / "selection"
     arguments = ["select-tracks", study.tile_run, "-o", out, "--tolerance", 0.05]
