@@ -5,7 +5,12 @@
 #include <algorithm>
 #include <chrono>
 #include <mutex>
+#include <system_error>
 #include <utility>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
 
 namespace locusfit {
 namespace {
@@ -32,8 +37,15 @@ std::vector<int> allowed_cpus() {
 }
 
 ThreadPool::ThreadPool(int threads) : errors_(std::max(threads, 1)) {
-  for (int thread = 1; thread < size(); ++thread) {
-    threads_.emplace_back([this, thread] { serve(thread); });
+  try {
+    for (int thread = 1; thread < size(); ++thread) {
+      threads_.emplace_back([this, thread] { serve(thread); });
+    }
+  } catch (const std::system_error& error) {
+    ++round_;  // Ends those that did start.
+    round_.notify_all();
+    throw Error(fmt::format("cannot start {} threads: {}", threads, error.what()),
+                "use fewer, or raise the limits on processes and memory");
   }
 }
 

@@ -17,13 +17,20 @@ std::string common_spelling(std::string_view name) {
 
 std::size_t hash_of(const std::string& spelling) { return std::hash<std::string>()(spelling); }
 
+/// As "chr2L", "chrX" and "12" do, and "chrom" and "hg19" do not.
+bool looks_like_chromosome(std::string_view name) {
+  constexpr std::string_view firsts = "0123456789IMUWXYZ";
+  if (name.starts_with("chr")) return name.size() > 3 && firsts.find(name[3]) != std::string::npos;
+  return name.size() <= 2 && name.find_first_of("0123456789") == 0;
+}
+
 /// Moves past the headings, and returns the column of the names.
 std::optional<std::size_t> find_first_chromosome(TableReader& row, const std::string& fix) {
   std::optional<InputError> not_a_table;
   for (Headings headings; !headings.are_too_many() && row.next(); headings.add(row)) {
     if (!counts_columns(row, 2)) {
       if (headings.lack_a_column(row) || headings.find_row_number(row, 1)) return 1;
-      if (row.is_numeric(1)) return 0;
+      if (row.is_numeric(1) || looks_like_chromosome(row[0])) return 0;
     }
     if (!not_a_table) {
       not_a_table.emplace(row.lines().path(), row.lines().line_number(),

@@ -27,6 +27,9 @@ bool counts_columns(const TableReader& row, std::size_t columns) {
   for (std::size_t column = 0; column < columns; ++column) {
     if (row[first + column] != std::to_string(column)) return false;
   }
+  for (std::size_t column = first + columns; column < row.size(); ++column) {
+    if (row[column].size() > 2) return false;
+  }
   return true;
 }
 

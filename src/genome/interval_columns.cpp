@@ -55,10 +55,26 @@ bool counts_from_one(const TableReader& row, const Columns& columns, std::size_t
 
 }  // namespace
 
-bool is_aside(const TableReader& row, const Chromosomes& chromosomes) {
+bool is_aside(const TableReader& row, const Columns& columns, const Chromosomes& chromosomes) {
   if (row[0] == "track" || row[0] == "browser") return !row.is_numeric(1);
-  const auto is_chromosome = [&](std::size_t column) { return chromosomes.find(row[column]) >= 0; };
-  return is_total(row) && !is_chromosome(0) && (row.is_numeric(1) || !is_chromosome(1));
+  return is_total(row) && chromosomes.find(row[columns.chromosome]) < 0;
+}
+
+void settle_spaces(TableReader& row, std::size_t cells_above) {
+  constexpr std::size_t name = 3;
+  constexpr std::size_t score = 4;
+  constexpr std::size_t strand = 5;
+  const auto is_strand = [](std::string_view cell) {
+    return cell == "+" || cell == "-" || cell == ".";
+  };
+  row.try_spaces([&](const std::vector<std::string_view>& by_tabs) {
+    if (by_tabs.size() <= name) return false;
+    if (by_tabs.size() == score && row.size() == score + 1 && row.is_numeric(score)) {
+      return cells_above == row.size() || by_tabs[name].find("  ") != std::string_view::npos;
+    }
+    const bool had_strand = by_tabs.size() > strand && is_strand(by_tabs[strand]);
+    return is_strand(row[strand]) && (!had_strand || row[name] == by_tabs[name]);
+  });
 }
 
 std::optional<Columns> find_first_interval(TableReader& row, IntervalFormat format,
@@ -67,11 +83,11 @@ std::optional<Columns> find_first_interval(TableReader& row, IntervalFormat form
   std::optional<Header> header;
   std::optional<InputError> not_a_table;
   while (!headings.are_too_many() && row.next()) {
-    if (is_aside(row, chromosomes)) continue;
+    const Columns plain = header ? header->columns : standard_columns(format, 0);
+    if (is_aside(row, plain, chromosomes)) continue;
     const bool numbered =
         headings.lack_a_column(row) || (!header && headings.find_row_number(row, 2));
     const std::size_t shift = numbered ? 1 : 0;
-    const Columns plain = header ? header->columns : standard_columns(format, 0);
     Columns columns = {plain.chromosome + shift, plain.start + shift, plain.end + shift,
                        plain.value + shift};
     const bool has_numbers = row.is_numeric(columns.start) && row.is_numeric(columns.end);

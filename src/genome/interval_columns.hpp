@@ -20,7 +20,11 @@ struct Columns {
 };
 
 /// A line that may stand between intervals: `track`, `browser`, or a spreadsheet's total.
-bool is_aside(const TableReader& row, const Chromosomes& chromosomes);
+bool is_aside(const TableReader& row, const Columns& columns, const Chromosomes& chromosomes);
+
+/// A space after the coordinates may lie in the name or stand for a tab. Takes it for a tab where
+/// that puts the strand in its column, or gives BED5 the score that the row above had.
+void settle_spaces(TableReader& row, std::size_t cells_above);
 
 /// Moves `row` past titles and a column header to the first interval, and says which column holds
 /// what: a header may name them, and R and pandas put row numbers first. Returns nothing for a

@@ -47,14 +47,19 @@ IntervalReport scan_text(const fs::path& path, const Chromosomes& chromosomes, I
   const std::optional<Columns> columns = find_first_interval(row, format, chromosomes);
   if (!columns) return report;
   bool has_values = false;
+  std::size_t cells_above = 0;
 
   std::string name;
   Interval interval;
   for (bool more = true; more; more = row.next()) {
     const bool same_chromosome = !name.empty() && row[columns->chromosome] == name;
-    if (!same_chromosome && is_aside(row, chromosomes)) continue;
+    if (!same_chromosome && is_aside(row, *columns, chromosomes)) continue;
     read_ends(row, *columns, interval);
-    if (is_signal) interval.value = row.value(columns->value);
+    if (is_signal) {
+      if (columns->chromosome == 0) settle_spaces(row, cells_above);
+      cells_above = row.size();
+      interval.value = row.value(columns->value);
+    }
     has_values = has_values || row.size() > columns->value;
     report.unscored = report.unscored && interval.value == 0;
     if (!same_chromosome) {

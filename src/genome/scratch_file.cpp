@@ -1,6 +1,7 @@
 #include "genome/scratch_file.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,7 +19,10 @@ ScratchFile::ScratchFile(fs::path path)
   if (descriptor_ < 0) throw_write_error(path_);
 }
 
-ScratchFile::~ScratchFile() { close(descriptor_); }
+ScratchFile::~ScratchFile() {
+  close(descriptor_);
+  if (!held_.empty()) munmap(held_.data(), held_.size());
+}
 
 std::unique_ptr<ScratchFile> ScratchFile::unnamed(const fs::path& folder, std::size_t held_bytes) {
   std::string name = (folder.empty() ? fs::temp_directory_path() : folder) / ".locusfit-XXXXXX";
@@ -27,8 +31,10 @@ std::unique_ptr<ScratchFile> ScratchFile::unnamed(const fs::path& folder, std::s
   close(reserved);
   auto file = std::make_unique<ScratchFile>(name);
   fs::remove(name);
-  file->held_ = std::make_unique_for_overwrite<std::byte[]>(held_bytes);
-  file->held_bytes_ = held_bytes;
+  if (held_bytes == 0) return file;
+  void* held =
+      mmap(nullptr, held_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (held != MAP_FAILED) file->held_ = {static_cast<std::byte*>(held), held_bytes};
   return file;
 }
 
@@ -60,8 +66,8 @@ void ScratchFile::flush() const {
 }
 
 std::span<std::byte> ScratchFile::held_part(std::uint64_t offset, std::size_t bytes) const {
-  if (offset >= held_bytes_) return {};
-  return {&held_[offset], std::min<std::size_t>(bytes, held_bytes_ - offset)};
+  if (offset >= held_.size()) return {};
+  return held_.subspan(offset, std::min<std::size_t>(bytes, held_.size() - offset));
 }
 
 }  // namespace locusfit

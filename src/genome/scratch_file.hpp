@@ -40,8 +40,7 @@ class ScratchFile {
   fs::path path_;
   int descriptor_;
   std::atomic<std::uint64_t> size_ = 0;
-  std::unique_ptr<std::byte[]> held_;
-  std::size_t held_bytes_ = 0;
+  std::span<std::byte> held_;  // Mapped, so that only what is used takes memory.
 };
 
 }  // namespace locusfit

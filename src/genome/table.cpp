@@ -1,6 +1,7 @@
 #include "genome/table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -70,7 +71,8 @@ bool is_rounded(std::string_view text, std::int64_t number) {
 bool TableReader::next() {
   while (lines_.next(line_)) {
     while (line_.starts_with(' ')) line_.remove_prefix(1);  // A tab there ends an empty cell.
-    split();
+    if (!keeps_separator_) separator_ = separator_of(line_);
+    split(separator_);
     if (!cells_.empty() && !cells_.front().starts_with('#') && !trimmed(line_).starts_with('#')) {
       return true;
     }
@@ -78,11 +80,19 @@ bool TableReader::next() {
   return false;
 }
 
-void TableReader::split() {
-  if (!keeps_separator_) separator_ = separator_of(line_);
+void TableReader::try_spaces(
+    const std::function<bool(const std::vector<std::string_view>&)>& is_better) {
+  if (separator_ != '\t' || keeps_separator_ || line_.find(' ') == std::string_view::npos) return;
+  if (std::ranges::count(cells_, "") > 0) return;  // Splitting at spaces would lose them.
+  std::vector<std::string_view> by_tabs = cells_;
+  split(' ');
+  if (!is_better(by_tabs)) cells_ = std::move(by_tabs);
+}
+
+void TableReader::split(char separator) {
   cells_.clear();
-  const auto is_separator = [this](char letter) {
-    return separator_ == ' ' ? is_blank(letter) : letter == separator_;
+  const auto is_separator = [separator](char letter) {
+    return separator == ' ' ? is_blank(letter) : letter == separator;
   };
   for (std::size_t start = 0; start < line_.size();) {
     std::size_t end = start;
@@ -91,7 +101,7 @@ void TableReader::split() {
     }
     std::string_view cell = trimmed(line_.substr(start, end - start));
     start = end + 1;
-    if (cell.empty() && separator_ == ' ') continue;
+    if (cell.empty() && separator == ' ') continue;
     cells_.push_back(trimmed(unquoted(cell)));
   }
   while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
@@ -146,7 +156,8 @@ std::int64_t TableReader::coordinate(std::size_t column, std::string_view what) 
 
 float TableReader::value(std::size_t column) const {
   const std::string_view cell = (*this)[column];
-  if (cell.empty() || cell == "." || cell == "NA" || cell == "#N/A") return 0;
+  constexpr std::array<std::string_view, 6> missing = {"", ".", "NA", "N/A", "n/a", "#N/A"};
+  if (!is_numeric(column) && std::ranges::count(missing, cell) > 0) return 0;
   auto number = parse<double>(cell);
   if (!number) number = parse<double>(plain_number(cell, false));
   if (!number || std::abs(*number) > std::numeric_limits<float>::max()) {

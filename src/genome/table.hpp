@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,10 @@ class TableReader {
   /// Splits all later rows as this one, instead of each by the look of its first cells.
   void keep_separator() { keeps_separator_ = true; }
 
+  /// If tabs part this row and it holds spaces too, splits it at both, and keeps that unless
+  /// `is_better(the cells as they were)` denies it.
+  void try_spaces(const std::function<bool(const std::vector<std::string_view>&)>& is_better);
+
   [[nodiscard]] const LineReader& lines() const { return lines_; }
   [[nodiscard]] std::string_view line() const { return line_; }
   [[nodiscard]] std::size_t size() const { return cells_.size(); }
@@ -41,7 +46,7 @@ class TableReader {
   [[nodiscard]] float value(std::size_t column) const;
 
  private:
-  void split();
+  void split(char separator);
   [[nodiscard]] std::string plain_number(std::string_view cell, bool whole) const;
 
   LineReader lines_;

@@ -12,8 +12,9 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
 #include "genome/interval_file.hpp"
-#include "genome/text_file.hpp"
+#include "genome/interval_format.hpp"
 
 namespace locusfit {
 
@@ -121,8 +122,9 @@ void regroup_sparse(std::vector<std::vector<Segment>>& segments, std::int64_t bi
     return std::cmp_less(segment.runs, 64 * (segment.end_bin - segment.first_bin));
   };
   std::vector<Segment> sparse;
-  for (const auto& some : segments)
+  for (const auto& some : segments) {
     std::ranges::copy_if(some, std::back_inserter(sparse), is_sparse);
+  }
   if (sparse.size() <= 2) return;
   pool.for_each(segments.size(), [&](std::size_t reader) {
     SegmentWriter writer = blank;
@@ -145,9 +147,12 @@ TrackSummary unpack_track(const fs::path& path, int channel, const Chromosomes& 
   std::vector<bool> seen(chromosomes.size());
   float last_value = 0;
   // A BED file's zeros may turn out to stand for 1.
-  const bool keep_zeros = format_extension(path) == ".bed";
-  summary.report = scan_intervals(path, chromosomes, IntervalUse::Signal, [&](const Interval& row) {
-    if (row.start == row.end || (row.value == 0 && !keep_zeros)) return;
+  const bool keep_zeros =
+      interval_format(path).value_or(IntervalFormat::Bed) == IntervalFormat::Bed;
+  summary.report = scan_intervals(path, chromosomes, IntervalUse::Signal, [&](Interval row) {
+    const std::int64_t bins = first_bins[row.chromosome + 1] - first_bins[row.chromosome];
+    row.end = std::min(row.end, bins * bin_size);
+    if (row.start >= row.end || (row.value == 0 && !keep_zeros)) return;
     writer.add(first_bins[row.chromosome], row, channel);
     summary.varies = summary.varies || (summary.bases > 0 && row.value != last_value);
     summary.bases += row.end - row.start;
@@ -171,7 +176,7 @@ std::vector<std::string> describe(const std::vector<TrackFile>& tracks,
     };
     remark(covered == 0, "are empty");
     remark(covered > 0 && covered < chromosomes.size(), "lack some chromosomes, and are 0 there");
-    remark(bases >= genome_bases && !varies, "are constant");
+    remark(genome_bases > 0 && bases >= genome_bases && !varies, "are constant");
     remark(covered > 0 && report.unscored, "have no scores in column 5, and are 1 in their rows");
     all.rows += report.rows;
     all.clipped += report.clipped;
@@ -193,8 +198,19 @@ std::vector<std::string> describe(const std::vector<TrackFile>& tracks,
 
 TrackStore::TrackStore(const std::vector<TrackFile>& tracks, const Chromosomes& chromosomes,
                        ThreadPool& pool, const Workspace& workspace, std::size_t segment_runs)
+    : TrackStore(tracks, chromosomes, chromosomes.lengths(), pool, workspace, segment_runs) {}
+
+TrackStore TrackStore::within(const std::vector<TrackFile>& tracks, const Chromosomes& extents,
+                              ThreadPool& pool) {
+  const Chromosomes open_ended(extents.names(), std::vector<std::int64_t>(extents.size()));
+  return {tracks, open_ended, extents.lengths(), pool, {}, default_segment_runs};
+}
+
+TrackStore::TrackStore(const std::vector<TrackFile>& tracks, const Chromosomes& chromosomes,
+                       const std::vector<std::int64_t>& extents, ThreadPool& pool,
+                       const Workspace& workspace, std::size_t segment_runs)
     : first_bins_{0} {
-  for (const std::int64_t length : chromosomes.lengths()) {
+  for (const std::int64_t length : extents) {
     first_bins_.push_back(first_bins_.back() + bins_for(length));
   }
   if (tracks.empty()) return;

@@ -21,9 +21,15 @@ namespace locusfit {
 /// however many sparse tracks there are, and memory is one segment a thread however dense they are.
 class TrackStore {
  public:
+  static constexpr std::size_t default_segment_runs = 1 << 21;
+
   /// Track i becomes channel i. `segment_runs` trades memory (40 bytes a run) against reads.
   TrackStore(const std::vector<TrackFile>& tracks, const Chromosomes& chromosomes, ThreadPool& pool,
-             const Workspace& workspace = {}, std::size_t segment_runs = 1 << 21);
+             const Workspace& workspace = {}, std::size_t segment_runs = default_segment_runs);
+
+  /// For chromosomes that are known only to be at least this long. What lies further is left out.
+  static TrackStore within(const std::vector<TrackFile>& tracks, const Chromosomes& extents,
+                           ThreadPool& pool);
 
   /// Appends the runs in [start, end), which may reach beyond the chromosome. They count from
   /// `start`, are sorted by channel and then by start, and hold raw values that are finite and not
@@ -44,6 +50,11 @@ class TrackStore {
   };
 
  private:
+  /// Checks the rows against `chromosomes`, and keeps what lies within the `extents`.
+  TrackStore(const std::vector<TrackFile>& tracks, const Chromosomes& chromosomes,
+             const std::vector<std::int64_t>& extents, ThreadPool& pool, const Workspace& workspace,
+             std::size_t segment_runs);
+
   std::vector<std::int64_t> first_bins_;             // Of each chromosome, and the end of the last.
   std::vector<std::unique_ptr<ScratchFile>> files_;  // Of each rank.
   std::vector<Segment> segments_;

@@ -125,6 +125,27 @@ void keep_in_memory(hid_t access, std::string& image) {
   H5Pset_file_image_callbacks(access, &callbacks);
 }
 
+/// HDF5 reads a chunk that its index has lost as zeros, and the index of a file in HDF5 1.8's
+/// format has no checksum. Ours are chunked by rows, and stored whole with a checksum of 4 bytes.
+bool has_every_chunk(hid_t array) {
+  const Handle layout(H5Dget_create_plist(array));
+  if (H5Pget_layout(layout) != H5D_CHUNKED) return true;
+  std::array<hsize_t, H5S_MAX_RANK> shape{};
+  std::array<hsize_t, H5S_MAX_RANK> chunk{};
+  H5Sget_simple_extent_dims(Handle(H5Dget_space(array)), shape.data(), nullptr);
+  const int rank = H5Pget_chunk(layout, chunk.size(), chunk.data());
+  if (rank < 1 || chunk[0] == 0) return false;
+  const hsize_t bytes =
+      std::accumulate(chunk.begin(), chunk.begin() + rank,
+                      hsize_t{H5Tget_size(Handle(H5Dget_type(array)))}, std::multiplies());
+  for (std::array<hsize_t, H5S_MAX_RANK> corner{}; corner[0] < shape[0]; corner[0] += chunk[0]) {
+    hsize_t stored = 0;
+    if (H5Dget_chunk_storage_size(array, corner.data(), &stored) < 0 || stored != bytes + 4)
+      return false;
+  }
+  return true;
+}
+
 bool is_single(hid_t attribute) {
   return H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) == 1;
 }
@@ -241,7 +262,9 @@ void Hdf5Reader::read_array(const std::string& name, Hdf5Type type, void* values
   const Handle wanted = element_type(type);
   require(H5Tequal(Handle(H5Dget_type(array)), wanted) > 0, name);
   if (values == nullptr) return;
-  require(H5Dread(array, wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0, name);
+  require(
+      has_every_chunk(array) && H5Dread(array, wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0,
+      name);
 }
 
 std::vector<std::string> Hdf5Reader::read_texts(const std::string& name) const {
@@ -252,7 +275,9 @@ std::vector<std::string> Hdf5Reader::read_texts(const std::string& name) const {
   require(is_fixed_text(type), name);
   const std::size_t width = H5Tget_size(type);
   std::string table(texts.size() * width, '\0');
-  require(H5Dread(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, table.data()) >= 0, name);
+  require(has_every_chunk(array) &&
+              H5Dread(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, table.data()) >= 0,
+          name);
   for (std::size_t i = 0; i < texts.size(); ++i) {
     texts[i] = unpadded(std::string_view(table).substr(i * width, width));
   }

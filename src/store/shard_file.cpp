@@ -101,7 +101,7 @@ ShardInfo describe_shard(const Shard& shard) {
 }
 
 ShardInfo write_shard(const fs::path& path, const Schema& schema, const Shard& shard) {
-  auto described = std::async(std::launch::async, describe_shard, std::cref(shard));
+  auto described = std::async(describe_shard, std::cref(shard));
   Hdf5Writer file(path, Hdf5Writer::Checksums::KeptElsewhere);
   file.set_attribute("version", dataset_format_version);
   file.set_attribute("window", schema.window);

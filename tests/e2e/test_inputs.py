@@ -179,3 +179,12 @@ def test_an_output_folder_that_holds_something_is_left_alone(desk):
     mine = desk.file("no/thesis.tex", "mine")
     assert "already holds something" in desk.refusal(*arguments(desk))
     assert list(mine.parent.iterdir()) == [mine] and mine.read_text() == "mine"
+
+
+def test_the_working_folder_is_filled_and_not_replaced(desk):
+    here = desk.folder / "here"
+    here.mkdir()
+    before = here.stat().st_ino
+    summary = desk.locusfit.json("prepare", "-o", ".", *arguments(desk), cwd=here)
+    assert summary["id"] == desk.prepare(*arguments(desk)).id
+    assert here.stat().st_ino == before and not list(here.glob(".*"))

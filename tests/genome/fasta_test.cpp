@@ -121,6 +121,7 @@ TEST_F(Fasta, ChromSizesGiveAGenomeWithoutSequence) {
   }
   EXPECT_THAT([&] { Chromosomes::read(file("s", "a\t1\na\t2\n")); }, refuses("s:2"));
   EXPECT_THAT([&] { Chromosomes::read(file("s", "a\t1\nb\tx\n")); }, refuses("s:2"));
+  EXPECT_THAT([&] { Chromosomes::read(file("s", "chr1\tNA\nchr2\t5\n")); }, refuses("s:1"));
   EXPECT_THAT([&] { Chromosomes::read(file("s", ">a\nACGT\n")); }, refuses("s:1"));
 }
 

@@ -101,6 +101,18 @@ TEST_F(Bed, TheFormatSaysWhichColumnIsTheValue) {
   EXPECT_THAT([&] { values("a.bg", "chr1\t0\t1\n"); }, refuses("no values in column 4"));
 }
 
+TEST_F(Bed, ASpaceAmongTabsLiesInTheNameOrPartsTwoColumns) {
+  for (const std::string cells :
+       {"a 7\t+", "a\t7 -", "a    7", "a 2\t7\t+", "a 2\t7", "a\t7\t.\tb c"}) {
+    EXPECT_THAT(values("a.bed", "chr1\t0\t9\t" + cells), ElementsAre(7)) << cells;
+  }
+  EXPECT_THAT(values("a.bed", "chr1\t0\t9\ta\t6\nchr1\t9\t10\tb 7\n"), ElementsAre(6, 7));
+  EXPECT_THAT(values("a.bed", "chr1\t0\t9\tpeak 6\nchr1\t9\t10\tpeak 7\n"), ElementsAre(1, 1));
+  for (const std::string cells : {"a 5\t.\t7\t8\t9", "a\t5\t.\t7 8\t9", "a 2\t.\t.\t7\t8\t9"}) {
+    EXPECT_THAT(values("a.narrowPeak", "chr1\t0\t9\t" + cells), ElementsAre(7)) << cells;
+  }
+}
+
 TEST_F(Bed, ASignalMayOverhangItsChromosomeButNotLieBeyondIt) {
   const auto clipped =
       read_intervals(file("a.bg", "chr2 4990 5040 2"), genome, IntervalUse::Signal);
