@@ -1,8 +1,9 @@
 """Folders that released versions wrote must open whole, give the same results, and continue.
 
-Each archive in tests/stored is of one format version and is never made again. It holds simulated
-inputs, two data sets, a run on each, a sweep with a halted trial, and in expected/ what the program
-that wrote them gave. Its folders name their data by relative paths.
+Each archive in tests/stored is of one format version and is never made again. The first holds
+simulated inputs, two data sets, a run on each, a sweep with a halted trial, and in expected/ what
+the program that wrote them gave. A later one is unpacked over it, and holds what that version
+changed: version 2 has runs and an ensemble. Folders name their data by relative paths.
 """
 
 import json
@@ -19,8 +20,9 @@ RUNS = {"window-run": "windows", "tile-run": "tiles"}
 
 @pytest.fixture(autouse=True, params=ARCHIVES, ids=lambda path: path.name.split(".")[0])
 def unpacked(request, tmp_path, monkeypatch):
-    with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path)
+    for path in ARCHIVES[: ARCHIVES.index(request.param) + 1]:
+        with tarfile.open(path) as archive:
+            archive.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
 
 
@@ -50,8 +52,10 @@ def test_the_same_inputs_still_give_the_same_data_sets(locusfit):
         assert again["id"] == locusfit.json("inspect", data)["id"]
 
 
-@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize("run", [*RUNS, "ensemble"])
 def test_a_model_gives_the_same_scores(locusfit, run):
+    if run not in RUNS and not Path(run).exists():
+        pytest.skip("version 1 has no ensembles")
     before = json.loads(expected(f"{run}.json"))
     now = locusfit.json("evaluate", run, "--precision", "fp32")
     for key in ("samples", "auc", "average_precision", "f1"):
