@@ -76,7 +76,7 @@ def peers(common: Array, merged: Array, training: Array) -> dict[str, tuple[Arra
     elastic = SGDClassifier("log_loss", penalty="elasticnet", alpha=0.05, random_state=0)
     ridge = LogisticRegression(C=0.003, max_iter=1000)
     return {
-        "forest": (common, forest, {"min_samples_leaf": [30, 3], "n_estimators": [50]}),
+        "forest": (common, forest, {"min_samples_leaf": [20, 8], "n_estimators": [30]}),
         "tree": (common, tree, {"min_samples_leaf": [200, 100, 50, 20, 5]}),
         "boosted": (common, HistGradientBoostingClassifier(random_state=0), {"max_depth": [2, 5]}),
         "neighbours": (scaled, KNeighborsClassifier(50), {"n_neighbors": [5, 15, 50, 150, 400]}),

@@ -4,27 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "core/kmers.hpp"
 #include "store/shard_file.hpp"
 
 namespace locusfit {
-namespace {
-
-std::uint32_t kmer_count(int k) { return 1U << (2 * k); }
-
-/// Calls `visit` for each k-mer without an unknown base, as a number in base 4.
-template <typename Visit>
-void for_each_kmer(std::span<const Base> bases, int k, const Visit& visit) {
-  const std::uint32_t mask = kmer_count(k) - 1;
-  std::uint32_t kmer = 0;
-  int known = 0;
-  for (const Base base : bases) {
-    kmer = (4 * kmer + base % 4) & mask;
-    known = base == unknown_base ? 0 : known + 1;
-    if (known >= k) visit(kmer);
-  }
-}
-
-}  // namespace
 
 Features::Features(FeatureSpec spec, const TrainingSample& training)
     : spec_(spec), schema_(training.schema()) {
@@ -58,10 +41,7 @@ void Features::choose_common_kmers(const TrainingSample& training) {
 
 void Features::merge_strands() {
   for (std::uint32_t kmer = 0; kmer < kmer_count(spec_.k); ++kmer) {
-    std::uint32_t mirror = 0;
-    for (int place = 0; place < spec_.k; ++place) {
-      mirror = 4 * mirror + complement((kmer >> (2 * place)) % 4);
-    }
+    const std::uint32_t mirror = other_strand(kmer, spec_.k);
     column_of_kmer_.push_back(mirror < kmer ? column_of_kmer_[mirror]
                                             : static_cast<std::int16_t>(kmer_columns_++));
   }

@@ -16,7 +16,7 @@ namespace locusfit {
 namespace {
 
 constexpr std::int64_t shard_cache_bytes = std::int64_t{1} << 30;
-constexpr std::size_t scoring_batch = 4096;
+constexpr std::size_t batch_values = 20'000'000;
 constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 /// Features of the training sample, which several models may share.
@@ -126,11 +126,14 @@ class Fitter {
   /// One sorted table for each job.
   [[nodiscard]] std::vector<ScoreTable> score(const ShardSet& windows) const {
     std::vector<ScoreTable> tables(jobs_.size());
+    std::size_t columns = 0;
+    for (const auto& [spec, table] : tables_) columns += table.matrix.columns;
+    const std::size_t batch = batch_values / columns + 1;
     ProgressBar progress("scoring", "windows", static_cast<std::int64_t>(windows.samples()));
     for (std::size_t index = 0; index < windows.shards(); ++index) {
       const auto shard = windows.load(index);
-      for (std::size_t first = 0; first < shard->size(); first += scoring_batch) {
-        const Range rows{first, std::min(first + scoring_batch, shard->size())};
+      for (std::size_t first = 0; first < shard->size(); first += batch) {
+        const Range rows{first, std::min(first + batch, shard->size())};
         score_batch(*shard, rows, tables);
         progress.advance(static_cast<std::int64_t>(rows.size()));
       }

@@ -14,7 +14,8 @@ namespace {
 
 /// LIBSVM holds 16 bytes for each pair of windows.
 constexpr std::size_t most_svm_windows = 8'000;
-/// A matrix of features, of which some methods keep a standardised copy.
+constexpr std::size_t merged_kmer_count = 2080;
+/// In one matrix of features.
 constexpr std::size_t most_values = 500'000'000;
 
 struct Entry {
@@ -61,7 +62,7 @@ std::vector<BaselineModel> choose_models(const BaselineConfig& config, const Sch
   std::set<int> lengths = {0};
   if (schema.has_sequence) lengths = {config.kmer_lengths.begin(), config.kmer_lengths.end()};
   const std::size_t most = std::min<std::size_t>(
-      config.most_windows, most_values / (common_kmer_count + 2 * schema.tracks.size()));
+      config.most_windows, most_values / (merged_kmer_count + 2 * schema.tracks.size()));
 
   std::vector<BaselineModel> models;
   for (const auto& [name, method, kind] : catalogue) {
@@ -73,10 +74,11 @@ std::vector<BaselineModel> choose_models(const BaselineConfig& config, const Sch
       throw Error("the svm reads sequence, and the data has none", "leave it out of --models");
     }
     if (kind != FeatureKind::CommonKmers) {
-      models.push_back({std::string(name),
-                        method,
-                        {kind, schema.has_sequence ? 6 : 0},
-                        is_svm ? std::min(most, most_svm_windows) : most});
+      models.push_back(
+          {std::string(name),
+           method,
+           {kind, schema.has_sequence ? 6 : 0},
+           is_svm ? std::min({most, most_svm_windows, most_values / schema.window}) : most});
       continue;
     }
     for (const int k : lengths) {

@@ -231,6 +231,20 @@ def test_tiles_are_told_apart_by_their_tracks_alone(study, locusfit, tmp_path):
     assert "the data has none" in locusfit.refusal(*arguments, "--models", "svm")
 
 
+def test_windows_shorter_than_k_give_chance(locusfit, tmp_path):
+    locusfit("prepare", "-o", tmp_path / "data", *write_windows(tmp_path, 20, length=11))
+    arguments = ["--data", tmp_path / "data", "-o", tmp_path / "out", "--k", 12, "--folds", 20]
+    models = locusfit.json("baseline", *arguments, "--models=boosted,neighbours,dense")["models"]
+    assert [model["auc"] for model in models.values()] == [0.5] * 3
+
+
+def test_a_sample_of_the_windows_keeps_the_probabilities_true(study, locusfit, tmp_path):
+    arguments = ["--data", study.tiles, "-o", tmp_path, "--models", "elastic-net", "--k", 2]
+    assert "learns from 100 of" in locusfit("baseline", *arguments, "--max-windows", 100).stderr
+    scores = scores_in(tmp_path)
+    assert scores["elastic-net-k2"].mean() == pytest.approx(scores["positive"].mean(), abs=0.05)
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

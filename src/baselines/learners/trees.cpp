@@ -10,7 +10,7 @@ namespace locusfit {
 namespace {
 
 constexpr int forest_trees = 500;
-constexpr int trial_forest_trees = 50;  // Enough to choose a leaf size by.
+constexpr int trial_forest_trees = 30;  // Enough to choose a leaf size by.
 
 void check(int status) {
   if (status == 0) return;
@@ -70,8 +70,8 @@ std::vector<Setting> settings_of(Method method, std::size_t columns) {
   if (method == Method::Tree) {
     for (const int leaf : {200, 100, 50, 20, 5}) settings.push_back(voting_trees(leaf));
   } else if (method == Method::Forest) {
-    const double share = std::min(1.0, 1.01 / std::sqrt(static_cast<double>(columns)));
-    for (const int leaf : {30, 5}) {
+    const double share = std::min(1.0, 2 / std::sqrt(static_cast<double>(columns)));
+    for (const int leaf : {20, 8}) {
       settings.push_back(voting_trees(leaf, {{"subsample", 0.632}, {"colsample_bynode", share}}));
     }
   } else {
