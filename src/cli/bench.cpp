@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/model_options.hpp"
+#include "core/error.hpp"
 #include "core/log.hpp"
 #include "data_prep/simulate.hpp"
 #include "genome/track_files.hpp"
@@ -12,6 +13,8 @@
 
 namespace locusfit {
 namespace {
+
+constexpr double max_simulated_bases = 500e6;
 
 /// Windows like those of the architecture's paper, unless `window` or `tracks` says otherwise.
 ShardSet simulated_windows(const RunConfig& config, int window, int tracks) {
@@ -22,6 +25,10 @@ ShardSet simulated_windows(const RunConfig& config, int window, int tracks) {
     schema.tracks.push_back({std::to_string(track), 1, track});
   }
   plan_model(config, schema);  // Refuses a model that is too large before any window is made.
+  if (1.0 * config.batch * schema.window > max_simulated_bases) {
+    throw Error(fmt::format("a simulated batch would have over {:.0f} bases", max_simulated_bases),
+                "lower train.batch or --window");
+  }
   const int batches = std::clamp(1'000'000 / schema.window / config.batch, 1, 8);
   return {schema, random_shard(schema, static_cast<std::size_t>(batches) * config.batch)};
 }
@@ -57,6 +64,7 @@ void bench_command(const Arguments& arguments) {
   if (!(seconds > 0)) line.reject("--seconds must be positive");
 
   const RunConfig config = parse_config(options.settings());
+  if (config.is_ensemble()) log_info("timing the first of the ensemble's networks");
   const ShardSet shards = data.empty()
                               ? simulated_windows(config, window, tracks)
                               : ShardSet(Dataset(data), Split::Train, config.shard_bytes());

@@ -5,6 +5,19 @@
 #include <numeric>
 
 namespace locusfit {
+namespace {
+
+/// An unknown base stays unknown.
+void mutate(std::span<Base> bases, double share, RandomKey key) {
+  const auto count = std::llround(share * static_cast<double>(bases.size()));
+  for (std::int64_t draw = 0; draw < count; ++draw) {
+    const std::uint64_t choice = key.at(draw).below(4 * bases.size());
+    Base& base = bases[choice / 4];
+    if (base != unknown_base) base = static_cast<Base>(choice % 4);
+  }
+}
+
+}  // namespace
 
 Loader::Loader(const Plan& plan, const ShardSet& shards, const LoaderSettings& settings)
     : shards_(shards), settings_(settings), encoder_(plan, shards.schema(), shards.schema()) {
@@ -99,7 +112,9 @@ void Loader::add(const Sample& sample, std::size_t batch_size) {
                   .dropped_tracks = key.at("tracks")};
   // The weights' mean is then 1, so a step's loss estimates the mean loss of the whole split.
   const double share = 1.0 * samples_per_epoch_ / shards_.samples() / batch_size;
+  const std::size_t first_base = batch_.bases.size();
   encoder_.add_input(batch_, view);
+  mutate(std::span(batch_.bases).subspan(first_base), augment.mutation, key.at("mutation"));
   encoder_.add_targets(batch_, view, static_cast<float>(sample.weight * share));
   batch_.dropout_keys.push_back(static_cast<std::uint32_t>(key.at("dropout").bits()));
 }

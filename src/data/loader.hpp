@@ -14,6 +14,7 @@ namespace locusfit {
 struct Augmentation {
   int shift = 100;  // Up to this many bases either way, as far as each window allows.
   bool reverse_complement = false;
+  double mutation = 0;  // Bases drawn anew at random places, as a share of the window.
   double track_dropout = 0;
   /// An epoch takes about this many negative windows for each positive, weighted to stand for all
   /// negatives. With 0 it takes them all.

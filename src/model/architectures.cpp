@@ -1,6 +1,7 @@
 #include "model/architectures.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/ranges.h>
 
@@ -24,6 +25,17 @@ Layer convolution(const ModelSettings& settings, int index) {
 void add_lstms(const ModelSettings& settings, int count, ModelSpec& model) {
   model.layers.insert(model.layers.end(), count,
                       {.kind = LayerKind::BiLstm, .width = settings.lstm_units});
+}
+
+/// The maximum has a stage of its own, whose stretches are single steps. Overlapping windows can
+/// then still share the layers before it.
+void add_head(const ModelSettings& settings, ModelSpec& model) {
+  if (settings.head == "mean") model.layers.push_back({.kind = LayerKind::Mean, .width = 1});
+  if (settings.head != "max") return;
+  const float dropout = std::exchange(model.layers.back().activation.dropout, 0);
+  model.layers.push_back({.kind = LayerKind::Mean,
+                          .width = model.input.length,
+                          .activation = {.pool = 0, .dropout = dropout}});
 }
 
 void build_tad(const ModelSettings& settings, ModelSpec& model) {
@@ -52,7 +64,7 @@ void build_tad(const ModelSettings& settings, ModelSpec& model) {
                         {.kind = LayerKind::Mean, .width = settings.segments});
   }
   if (name.ends_with("_LSTM")) add_lstms(settings, std::max(settings.lstm_layers, 1), model);
-  if (settings.head == "mean") model.layers.push_back({.kind = LayerKind::Mean, .width = 1});
+  add_head(settings, model);
   if (name.ends_with("_Dense")) {
     model.layers.insert(model.layers.end(), settings.dense_layers,
                         {.kind = LayerKind::Dense,

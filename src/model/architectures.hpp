@@ -25,8 +25,8 @@ struct ModelSettings {
   double track_power = 1;
   double dropout = 0.3;
   int kmer = 0;      // If positive, the first layer embeds words of this length.
-  int segments = 0;  // If positive, the convolutions' steps are averaged over this many stretches.
-  std::string head = "flatten";  // Or "mean": how the last steps reach the dense layers.
+  int segments = 0;  // If positive, the first layer's steps are averaged over this many stretches.
+  std::string head = "flatten";  // Or "mean" or "max": how the last steps reach the dense layers.
 };
 
 /// The 13 of the TAD paper, the 3 of the Z-DNA paper, and `zdna`.

@@ -6,7 +6,14 @@
 namespace locusfit {
 namespace {
 
-constexpr double embedding_bound = 0.1;  // Small, so that a rare word stays without effect.
+/// Small entries leave a rare word without effect. He's scheme keeps the signal's size instead, and
+/// a mean over n steps shrinks that by the root of n.
+double embedding_bound(Initialisation scheme, const Plan& plan) {
+  if (scheme != Initialisation::He) return 0.1;
+  const auto next = plan.stages().begin() + 1;
+  const bool averaged = next != plan.stages().end() && next->operation == Operation::Mean;
+  return std::sqrt(averaged ? next->taps.length : 1);
+}
 
 double weight_bound(Initialisation scheme, const Stage& stage, double fan_in, double fan_out) {
   if (scheme == Initialisation::Torch) return 1 / std::sqrt(stage.is_lstm() ? stage.width : fan_in);
@@ -50,7 +57,7 @@ std::vector<float> initial_parameters(const Plan& plan, Initialisation scheme, R
   };
   for (const Stage& stage : plan.stages()) {
     if (stage.operation == Operation::Embedding) {
-      draw(stage.weight, embedding_bound);
+      draw(stage.weight, embedding_bound(scheme, plan));
       continue;
     }
     // Bases keep their own fan-in: a thousand mostly empty tracks must not shrink their weights.

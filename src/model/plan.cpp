@@ -124,7 +124,7 @@ Stage Plan::lower(const Layer& layer, Shape input) {
   require(layer.width > 0 && layer.length > 0 && layer.stride > 0 && layer.padding >= 0);
   require(layer.padding < layer.length && std::cmp_less(layer.length, max_activations) &&
           layer.track_channels >= 0);
-  require(activation.pool > 0 && activation.pool <= max_pool && activation.pool_stride > 0);
+  require(activation.pool >= 0 && activation.pool <= max_pool && activation.pool_stride > 0);
   require(activation.dropout >= 0 && activation.dropout < 1);
   require(!stages_.empty() || layer.kind == LayerKind::Conv || layer.kind == LayerKind::Embedding);
 
@@ -145,7 +145,12 @@ Stage Plan::lower(const Layer& layer, Shape input) {
       lower_lstm(layer, stage);
       break;
   }
-  stage.output = {slide(stage.raw.steps, activation.pool, activation.pool_stride),
+  if (activation.pool == 0) stage.activation.pool = std::max(stage.raw.steps, 1);
+  if (stage.activation.pool > max_pool) {
+    throw Error(fmt::format("a maximum spans more than {} steps", max_pool),
+                "raise model.pool_stride");
+  }
+  stage.output = {slide(stage.raw.steps, stage.activation.pool, activation.pool_stride),
                   stage.raw.channels};
   return stage;
 }

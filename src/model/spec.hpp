@@ -15,7 +15,7 @@ enum class LayerKind {
 
 /// What follows a layer's weights, in this order: max-pool, ReLU, dropout.
 struct Activation {
-  int pool = 1;
+  int pool = 1;  // 0 takes all the steps.
   int pool_stride = 1;
   bool relu = false;
   float dropout = 0;

@@ -67,8 +67,8 @@ Thresholds read_thresholds(const Hdf5Reader& file, const std::string& prefix) {
 
 void write_network(Hdf5Writer& file, const std::string& prefix, const SavedModel& model) {
   const Json description = {{"network", nlohmann::json(model.spec)},
-                                              {"schema", schema_to_json(model.schema)},
-                                              {"both_strands", model.both_strands}};
+                            {"schema", schema_to_json(model.schema)},
+                            {"both_strands", model.both_strands}};
   const std::string text = json_text(description);
   file.write(prefix + "description", std::vector<std::uint8_t>(text.begin(), text.end()));
   file.write(prefix + "weights", model.weights);
@@ -170,7 +170,9 @@ Ensemble load_ensemble(const fs::path& run) {
   const fs::path path = model_path(run);
   if (!fs::is_directory(run) || !fs::exists(path)) {
     throw InputError(run, fs::exists(run) ? "holds no trained model" : "does not exist",
-                     "name a folder in which `locusfit train` has finished an epoch");
+                     fs::exists(run / "members")
+                         ? "repeat its `locusfit train` command to finish the ensemble"
+                         : "name a folder in which `locusfit train` has finished an epoch");
   }
   const Hdf5Reader file(path, repair);
   if (!file.contains(member_prefix(0) + "weights")) return Ensemble({read_network(file, "", path)});
@@ -190,7 +192,7 @@ SavedModel load_model(const fs::path& run) {
   Ensemble ensemble = load_ensemble(run);
   if (ensemble.members.size() > 1) {
     throw InputError(run, fmt::format("is an ensemble of {} networks", ensemble.members.size()),
-                     "name the run of one of them");
+                     "name the run of one of them, such as its folder members/1");
   }
   return std::move(ensemble.members[0]);
 }

@@ -31,6 +31,17 @@ RunConfig partner_config(const std::string& name, const RunConfig& main) {
   return partner;
 }
 
+/// To fine-tune an ensemble, each network starts from the one in its place.
+void start_from_members(const fs::path& run, std::vector<RunConfig>& members) {
+  const std::vector<fs::path> sources = RunFolder(run).member_runs();
+  if (sources.size() == 1) return;
+  if (sources.size() != members.size()) {
+    throw InputError(run, fmt::format("has {} networks, not {}", sources.size(), members.size()),
+                     "use its config.ini, or start from one of its members");
+  }
+  for (std::size_t i = 0; i < members.size(); ++i) members[i].start_from = sources[i];
+}
+
 /// Refuses networks that cannot be built for this data, or cannot be joined.
 std::vector<RunConfig> member_configs(const RunConfig& config, const Schema& data) {
   std::vector<RunConfig> kinds = {config};
@@ -53,6 +64,7 @@ std::vector<RunConfig> member_configs(const RunConfig& config, const Schema& dat
     }
   }
   [[maybe_unused]] const Ensemble trial(std::move(untrained));
+  if (!config.start_from.empty()) start_from_members(config.start_from, members);
   return members;
 }
 

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -85,6 +86,22 @@ TEST_F(Loading, ShiftsUseAllOfTheirRangeAndNoMore) {
     }
   }
   EXPECT_EQ(seen, (std::set{-5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5}));
+}
+
+TEST_F(Loading, MutationChangesItsShareOfTheKnownBases) {
+  settings.batch = 300;
+  const std::vector<Base> plain = Loader(plan, shards, settings).batch(0, 0).bases;
+  settings.augment.mutation = 0.2;
+  const std::vector<Base> mutated = Loader(plan, shards, settings).batch(0, 0).bases;
+  double known = 0;
+  double changed = 0;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    EXPECT_EQ(plain[i] == unknown_base, mutated[i] == unknown_base);
+    known += plain[i] != unknown_base;
+    changed += plain[i] != mutated[i];
+  }
+  // Two draws can hit one place, and one draw in four gives the base that was there.
+  EXPECT_NEAR(changed / known, 0.75 * (1 - std::exp(-0.2)), 0.015);
 }
 
 TEST_F(Loading, DrawnNegativesWeighAsMuchAsAllOfThem) {

@@ -32,7 +32,7 @@ def logits_of(locusfit, study):
 
 @pytest.fixture(scope="module")
 def joined(locusfit, study):
-    """An ensemble whose second run is gone, and copies of its runs."""
+    """An ensemble and its runs, of which one has moved since."""
     words = study.train("tad-paper", study.windows, study.folder / "words", WORDS)
     locusfit("ensemble", study.window_run, words, "-o", study.folder / "joined")
     return study.folder / "joined", [study.window_run, words.rename(study.folder / "moved words")]
@@ -104,6 +104,23 @@ def test_train_makes_and_continues_an_ensemble(locusfit, study, tmp_path, logits
     assert not (tmp_path / "mixed").exists()
 
 
+def test_tad_learns_exports_and_is_fine_tuned(locusfit, study, tmp_path, logits_of):
+    run = study.train(
+        "tad", study.windows, tmp_path / "run", {"train.epochs": 15, "train.threads": 1}
+    )
+    _, labels, letters = zip(*study.records(study.windows, "test"), strict=True)
+    logits = logits_of(run)
+    assert roc_auc_score(labels, logits) > 0.8
+    exported = study.onnx(run)({"sequence": np.stack([one_hot(x) for x in letters])})
+    np.testing.assert_allclose(logit(exported[:, 0]), logits, atol=1e-4)
+
+    settings = {"train.epochs": 1, "train.start_from": run}
+    tuned = study.train(run / "config.ini", study.windows, tmp_path / "tuned", settings)
+    for member in ("members/2", "members/4"):
+        weights = [stored(folder / member, "weights", "model.h5") for folder in (run, tuned)]
+        assert np.corrcoef(weights)[0, 1] > 0.8
+
+
 @pytest.fixture(scope="module")
 def listed(study):
     """A run on one of the four tracks, its list, and its settings."""
@@ -141,8 +158,11 @@ def test_per_base_members_may_read_different_tracks(locusfit, study, listed, tmp
     starts = np.arange(10) * TILE
     inputs = study.dense_inputs("chr4", starts)
     own = [inputs | {"tracks": inputs["tracks"][:, :, :1]}, inputs]
-    expected = np.mean([logit(study.onnx(r)(x)) for r, x in zip(runs, own, strict=True)], axis=0)
-    np.testing.assert_allclose(logit(study.onnx(tmp_path / "x")(inputs)), expected, atol=2e-2)
+    each = np.array([study.onnx(run)(x) for run, x in zip(runs, own, strict=True)])
+    precise = ((each > 1e-4) & (each < 0.999)).all(0)  # Where fp32 probabilities keep their logits.
+    assert precise.sum() > 10
+    together = study.onnx(tmp_path / "x")(inputs)[precise]
+    np.testing.assert_allclose(logit(together), logit(each[:, precise]).mean(0), atol=5e-3)
 
     scan = ["--genome", study.genome, "--tracks", study.tracks, "--per-tile"]
     locusfit("predict", tmp_path / "x", *scan, "-o", tmp_path / "x.bedGraph")

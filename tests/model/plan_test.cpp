@@ -43,6 +43,23 @@ TEST(Plan, PerBaseOutputsCoverAWindowThatTheStrideDoesNotDivide) {
   EXPECT_EQ(plan.output_of_base(1000), 1000);
 }
 
+TEST(Plan, SegmentsCoverEveryStep) {
+  const Plan plan(build_model(
+      {.architecture = "1layerCNN", .pool = 1, .pool_stride = 1, .kmer = 6, .segments = 7}, {1000},
+      1));
+  const Stage& mean = plan.stages()[1];
+  EXPECT_EQ(mean.output.steps, 7);
+  EXPECT_EQ(6 * mean.taps.stride + mean.taps.length, 995);
+}
+
+TEST(Plan, WindowsShareTheLayersBeforeAMaximum) {
+  const Plan plan(build_model(
+      {.architecture = "1layerCNN", .pool = 20, .pool_stride = 20, .head = "max"}, {1000}, 1));
+  EXPECT_EQ(plan.stages()[1].output.steps, 1);
+  EXPECT_EQ(plan.trunk().stride, 20);
+  EXPECT_EQ(plan.trunk().steps, 49);
+}
+
 TEST(Plan, RefusesWhatCannotRun) {
   EXPECT_THROW(Plan(build_model({}, {.length = 60}, 1)), Error);
   EXPECT_THROW(Plan(build_model({.kernels = {100'000}}, {.length = 1000}, 1)), Error);

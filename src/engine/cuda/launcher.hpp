@@ -35,6 +35,8 @@ class Launcher {
       run(work);
     } catch (...) {
       if (cudaStreamEndCapture(stream_, &graph) == cudaSuccess) cudaGraphDestroy(graph);
+      cudaGetLastError();  // A spoilt capture ends with an error, which the next launch would
+                           // report.
       throw;
     }
     check(cudaStreamEndCapture(stream_, &graph));
