@@ -112,8 +112,11 @@ def time_peer(args: argparse.Namespace, case: Case, precision: str, ranks: int) 
     command += [f"--{key}={value}" for key, value in case.sizes.items()]
     command += ["--predict"] * args.predict
     if ranks > 1:
-        torchrun = ["-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
-        command[1:1] = [*torchrun, "--master-addr=127.0.0.1"]
+        # mpirun starts faster than torchrun, which has to import torch itself.
+        group = {"WORLD_SIZE": ranks, "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": 29500}
+        rank = 'RANK=$OMPI_COMM_WORLD_RANK exec "$@"'
+        settings = [f"{name}={value}" for name, value in group.items()]
+        command = [*mpirun(ranks), "env", *settings, "sh", "-c", rank, "sh", *command]
     return max(Timing.parse(line, ranks) for line in output_of(command).splitlines())
 
 
@@ -149,7 +152,7 @@ def main() -> None:
     parser.add_argument("--locusfit", default=str(HERE.parent / "build/bin/locusfit"))
     parser.add_argument("--data", help="a data set for locusfit's side, in place of simulated data")
     parser.add_argument("--precisions", default="fp32,bf16")
-    parser.add_argument("--variants", default="eager,nhwc,compile,onnxruntime")
+    parser.add_argument("--variants", default="nhwc,eager,compile,onnxruntime")
     parser.add_argument("--predict", action="store_true")
     parser.add_argument("--avx2", action="store_true", help="allow both sides only AVX2")
     parser.add_argument("--seconds", type=float, default=2, help="for each variant")

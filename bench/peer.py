@@ -179,8 +179,10 @@ def make_step(args: argparse.Namespace, variant: str, precision: str) -> Callabl
     return captured(step) if variant == "graph" else step
 
 
-def samples_per_second(args: argparse.Namespace, step: Callable[[], None]) -> list[float]:
-    """Of five rounds, over all processes."""
+def samples_per_second(
+    args: argparse.Namespace, step: Callable[[], None], best: float
+) -> list[float]:
+    """Of five rounds, over all processes; of one if that is far behind the `best` so far."""
 
     def seconds_a_step(count: int) -> float:
         start = time.perf_counter()
@@ -191,12 +193,15 @@ def samples_per_second(args: argparse.Namespace, step: Callable[[], None]) -> li
         return (time.perf_counter() - start) / count
 
     seconds_a_step(2)
-    count = [max(1, round(args.seconds / 5 / seconds_a_step(1)))]
-    processes = 1
+    trial = seconds_a_step(1)
+    samples = args.batch
     if torch.distributed.is_initialized():
-        processes = torch.distributed.get_world_size()
-        torch.distributed.broadcast_object_list(count)
-    return [round(processes * args.batch / seconds_a_step(count[0]), 1) for _ in range(5)]
+        samples *= torch.distributed.get_world_size()
+        torch.distributed.broadcast_object_list(shared := [trial, best])
+        trial, best = shared
+    count = max(1, round(args.seconds / 5 / trial))
+    rounds = 1 if samples / trial < 0.7 * best else 5
+    return [round(samples / seconds_a_step(count), 1) for _ in range(rounds)]
 
 
 def main() -> None:
@@ -228,10 +233,12 @@ def main() -> None:
             torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
         torch.distributed.init_process_group("nccl" if args.device == "cuda" else "gloo")
     for precision in args.precisions.split(","):
+        best = 0.0
         for variant in args.variants.split(","):
             if variant == "onnxruntime" and (precision != "fp32" or not args.predict):
                 continue
-            rates = samples_per_second(args, make_step(args, variant, precision))
+            rates = samples_per_second(args, make_step(args, variant, precision), best)
+            best = max(best, statistics.median(rates))
             row = {"model": args.model, "variant": variant, "precision": precision}
             if os.environ.get("RANK", "0") == "0":
                 row |= {

@@ -7,8 +7,9 @@ namespace {
 
 using kernels::Tile;
 
-/// Tiles that go through the products together. Their planes then stay in L2.
-constexpr int chunk_tiles = 42;
+/// Tiles that go through the products together: few enough for their planes to stay in L2, unless
+/// the weights alone overflow it. Then each trip through the weights should serve many.
+int chunk_tiles(Stride matrix) { return matrix * Tile::planes <= 250'000 ? 42 : 144; }
 
 /// A convolution with stride s is one with stride 1 over rows that hold s steps, its phases.
 struct Geometry {
@@ -63,6 +64,7 @@ class FourierConv final : public Operator {
         depth_(geometry_.phases * input_width_),
         width_(layout().width()),
         matrix_(Stride{depth_} * width_),
+        chunk_tiles_(chunk_tiles(matrix_)),
         weight_(context.weights.reserve(geometry_.taps * matrix_)),
         bias_(context.weights.reserve(width_)),
         shares_(tap_shares(context.kernels, geometry_)),
@@ -82,7 +84,7 @@ class FourierConv final : public Operator {
   }
 
   [[nodiscard]] int samples_at_once() const override {
-    return std::max(chunk_tiles / geometry_.tiles, 1);
+    return std::max(chunk_tiles_ / geometry_.tiles, 1);
   }
 
   void prepare(Part part) override {
@@ -91,9 +93,9 @@ class FourierConv final : public Operator {
     const Range pairs{vectors.begin * lanes / 2, vectors.end * lanes / 2};
     const float* const weights = context_.weights.at(weight_);
     for (Stride tap = 0; tap < geometry_.taps; ++tap) {
-      context_.kernels.transpose(weights + tap * matrix_ + 2 * pairs.begin, width_,
-                                 2 * static_cast<int>(pairs.size()), depth_,
-                                 transposed_.data() + tap * matrix_ + 2 * pairs.begin * width_, width_);
+      context_.kernels.transpose(
+          weights + tap * matrix_ + 2 * pairs.begin, width_, 2 * static_cast<int>(pairs.size()),
+          depth_, transposed_.data() + tap * matrix_ + 2 * pairs.begin * width_, width_);
     }
     transform_weights(transposed_.data(), pairs, width_, forward_weights_.data());
     transform_weights(weights, part.of(width_ / 2), depth_, backward_weights_.data());
@@ -164,7 +166,7 @@ class FourierConv final : public Operator {
   static constexpr Stride skew = 16;
 
   [[nodiscard]] Stride plane() const {
-    return Stride{chunk_tiles} * std::max(depth_, width_) + skew;
+    return Stride{chunk_tiles_} * std::max(depth_, width_) + skew;
   }
   [[nodiscard]] Stride weight_plane() const { return matrix_ + skew; }
 
@@ -216,7 +218,7 @@ class FourierConv final : public Operator {
   template <typename Body>
   void for_each_chunk(const Samples& samples, const Body& body) const {
     const int tiles = samples.count * geometry_.tiles;
-    const int chunks = divide_up(tiles, chunk_tiles);
+    const int chunks = divide_up(tiles, chunk_tiles_);
     for (int chunk = 0; chunk < chunks; ++chunk) body(share_of(tiles, chunk, chunks));
   }
 
@@ -262,7 +264,8 @@ class FourierConv final : public Operator {
   int input_width_;
   int depth_;  // A row of all phases.
   int width_;
-  Stride matrix_;       // Floats of one tap or plane.
+  Stride matrix_;  // Floats of one tap or plane.
+  int chunk_tiles_;
   std::size_t weight_;  // Packed [taps, width, depth].
   std::size_t bias_;
   std::vector<float> shares_;
