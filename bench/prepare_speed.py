@@ -1,7 +1,8 @@
-"""Times `locusfit prepare` on tiles with tracks, against zcat of the same inputs.
+"""Times `locusfit prepare`: on tiles with tracks against zcat, and on sites against bedtools.
 
 python bench/prepare_speed.py --genome g.fa.gz --labels sites.bed --tracks tracks/
 python bench/prepare_speed.py --megabases 63 630     # simulated, with 1,030 tracks
+python bench/prepare_speed.py --bedtools 10 300      # simulated genomes of so many megabases
 """
 
 import argparse
@@ -12,12 +13,18 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 Command = list[str | Path]
 
 
-def measure(command: Command) -> tuple[float, float]:
-    """Wall seconds, and peak resident megabytes."""
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float  # Resident, at the peak.
+
+
+def measure(command: Command) -> Cost:
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
@@ -27,7 +34,39 @@ def measure(command: Command) -> tuple[float, float]:
         if process.returncode != 0:
             log.seek(0)
             raise SystemExit(log.read())
-    return seconds, usage.ru_maxrss * 1024 / 1e6
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+
+
+def compare_with_bedtools(megabases: int, work: Path, options: argparse.Namespace) -> None:
+    """bedtools is handed the windows that `prepare` chose, and needs a genome unpacked first."""
+
+    def shell(script: str) -> float:
+        settings: Command = ["env", "-C", work, f"locusfit={options.locusfit.resolve()}"]
+        return measure([*settings, "sh", "-ec", script]).wall
+
+    work.mkdir()
+    every = max(megabases // 100, 1)  # At most 25,000 sites.
+    shell(f"""
+        "$locusfit" simulate -o in --length {megabases * 10**6 // 4} --tracks 2
+        mv in/genome.fa.gz bgzip.fa.gz; zcat bgzip.fa.gz > plain.fa; gzip -1 < plain.fa > gzip.fa.gz
+        awk 'NR % {every} == 0' in/boundaries.bed > sites.bed
+        "$locusfit" prepare -o data --genome plain.fa --positives sites.bed
+        "$locusfit" inspect data --fasta |
+            awk -F '[>: -]' -v OFS='\\t' 'NF > 1 {{print $2, $3, $4}}' > windows.bed
+        rm -r in; sync""")
+    for genome in ("plain.fa", "bgzip.fa.gz", "gzip.fa.gz"):
+        extract = "bedtools getfasta -bed windows.bed -fo out.fa -fi"
+        unpack = f"zcat {genome} > out.genome; {extract} out.genome"
+        ours, theirs = [], []
+        for _ in range(options.repeats):
+            shell("rm -rf data out.* *.fai")
+            ours.append(
+                shell(f'"$locusfit" prepare -o data --genome {genome} --positives sites.bed')
+            )
+            theirs.append(shell(unpack if genome.endswith(".gz") else f"{extract} {genome}"))
+        prepare, bedtools = statistics.median(ours), statistics.median(theirs)
+        print(f"{megabases:5} Mb {genome:<12} prepare {prepare:.3f} s, bedtools {bedtools:.3f} s")
+    shutil.rmtree(work)
 
 
 def compare(
@@ -39,7 +78,7 @@ def compare(
     unzipping, preparing, memory, disk = [], [], 0.0, 0.0
     for _ in range(options.repeats):
         unzipping.append(measure(["zcat", "-f", genome, labels, *tracks.iterdir()])[0])
-        seconds, megabytes = measure(prepare)
+        seconds, _, megabytes = measure(prepare)
         preparing.append(seconds)
         memory = max(memory, megabytes)
         disk = sum(path.stat().st_size for path in data.iterdir()) / 1e6
@@ -58,16 +97,20 @@ def main() -> None:
     parser.add_argument("--labels", type=Path)
     parser.add_argument("--tracks", type=Path, help="a folder of text tracks")
     parser.add_argument("--megabases", type=int, nargs="+", default=[], help="genomes to simulate")
+    parser.add_argument("--bedtools", type=int, nargs="+", default=[], metavar="MEGABASES")
     parser.add_argument("--simulated-tracks", type=int, default=1030)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     given = (options.genome, options.labels, options.tracks)
-    if not all(given) and (any(given) or not options.megabases):
-        parser.error("give --genome, --labels and --tracks, or --megabases")
+    if not all(given) and (any(given) or not options.megabases + options.bedtools):
+        parser.error("give --genome, --labels and --tracks, or --megabases, or --bedtools")
 
-    print(f"{'input':<20}{'zcat s':>8}{'prepare s':>11}{'ratio':>7}{'memory MB':>11}{'data MB':>9}")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
+        for megabases in options.bedtools:
+            compare_with_bedtools(megabases, work / "sites", options)
+        if all(given) or options.megabases:
+            print("input                 zcat s  prepare s  ratio  memory MB  data MB")
         if all(given):
             compare(options.genome.name, *given, work, options)
         for megabases in options.megabases:

@@ -8,11 +8,10 @@
 namespace locusfit {
 namespace {
 
-/// A chromosome that only FASTA names tell of ends with its last window.
-Chromosomes chromosomes_of(const Dataset& data) {
+/// How far the windows reach on each chromosome.
+Chromosomes extents_of(const Dataset& data) {
   const Manifest& manifest = data.manifest();
   std::vector<std::int64_t> lengths = manifest.chromosome_lengths;
-  if (std::ranges::count(lengths, 0) == 0) return {manifest.chromosomes, lengths};
   for (const Split split : all_splits) {
     for (std::size_t index = 0; index < manifest[split].shards.size(); ++index) {
       const Shard shard = data.read(split, index);
@@ -26,12 +25,22 @@ Chromosomes chromosomes_of(const Dataset& data) {
   return {manifest.chromosomes, lengths};
 }
 
+TrackStore read_calls(const fs::path& path, const Dataset& data, ThreadPool& pool) {
+  const Manifest& manifest = data.manifest();
+  const std::vector<TrackFile> calls = {{path.filename(), path}};
+  // Nothing tells the length of a chromosome that only FASTA names tell of.
+  if (std::ranges::count(manifest.chromosome_lengths, 0) > 0) {
+    return TrackStore::within(calls, extents_of(data), pool);
+  }
+  return {calls, {manifest.chromosomes, manifest.chromosome_lengths}, pool};
+}
+
 }  // namespace
 
 CallScorer::CallScorer(const fs::path& calls, const Dataset& data, ThreadPool& pool)
     : Scorer(data.schema(), data.schema().labels.size()),
       schema_(data.schema()),
-      calls_({{calls.filename(), calls}}, chromosomes_of(data), pool) {
+      calls_(read_calls(calls, data, pool)) {
   for (const std::string& note : calls_.notes()) log_line(note);
 }
 

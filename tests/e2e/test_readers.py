@@ -199,3 +199,16 @@ def test_an_output_folder_that_holds_something_else_is_refused(locusfit, files, 
     message = locusfit.refusal(*(w.format(**files[0]) for w in words), "-o", "out", cwd=tmp_path)
     assert "out: " in message
     assert list(tmp_path.rglob("*")) == [mine.parent, mine] and mine.read_text() == "mine"
+
+
+def test_calls_may_reach_beyond_the_windows_of_a_fasta_pair(locusfit, study, tmp_path):
+    """There, no chromosome's length is known."""
+    records = [
+        r for split in ("train", "valid", "test") for r in study.records(study.windows, split)
+    ]
+    for label in (0, 1):
+        (tmp_path / f"{label}.fa").write_text(fasta({n: b for n, y, b in records if y == label}))
+    locusfit("prepare", "-o", "data", "--positives", "1.fa", "--negatives", "0.fa", cwd=tmp_path)
+    calls = tmp_path / "calls.bed"
+    calls.write_text((study.inputs / "boundaries.bed").read_text() + "chr1\t900000\t900100\n")
+    assert locusfit.json("evaluate", calls, "--data", tmp_path / "data")["auc"] > 0.8
