@@ -31,6 +31,9 @@ if(NOT Protobuf_FOUND)
   find_package(Protobuf REQUIRED)
 endif()
 find_package(ONNX REQUIRED)
+if(NOT TARGET onnx_proto) # Later versions have a namespace.
+  add_library(onnx_proto ALIAS ONNX::onnx_proto)
+endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(htslib REQUIRED IMPORTED_TARGET htslib)
