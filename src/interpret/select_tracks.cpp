@@ -121,11 +121,11 @@ class Selector {
 
     const Ensemble model = trained != nullptr ? *trained : train(tracks, selection_.output / name);
     Round round{trained != nullptr ? fs::absolute(selection_.run).string() : name, validate(model)};
-    if (!windows_) {
+    if (windows_.shard.size() == 0) {
       const auto most = static_cast<std::size_t>(selection_.max_windows);
       world_.together([&] { windows_ = draw_windows(data_, {{Split::Train}, {}, most, most}); });
     }
-    round.ranking = rank_tracks(model, *windows_, resolve(config_.compute, world_), world_);
+    round.ranking = rank_tracks(model, windows_, resolve(config_.compute, world_), world_);
     world_.on_root([&] { write_file(record, json_text(round_to_json(round))); });
     return round;
   }
@@ -165,7 +165,7 @@ class Selector {
   const World& world_;
   RunConfig config_;
   bool same_data_;
-  std::optional<Windows> windows_;
+  Windows windows_;  // Drawn when first needed.
 };
 
 /// Tracks that lasted longer come first. Each has its importance in the model of all tracks.
@@ -253,6 +253,7 @@ Json select_fewest_tracks(const Dataset& data, const TrackSelection& selection,
   }
   require_labels(model.schema, data);
   std::vector<RankedTrack> tracks;
+  tracks.reserve(model.schema.tracks.size());
   for (const TrackInfo& track : model.schema.tracks) tracks.push_back({track.name});
   const std::vector<std::size_t> sizes = set_sizes(tracks.size(), selection.counts);
   Selector selector(data, selection, world);

@@ -107,6 +107,7 @@ std::vector<RankedTrack> rank_tracks(Ensemble model, const Windows& windows,
   if (sums.back() > 0) throw Interrupted("stopped while ranking tracks; the same command resumes");
 
   std::vector<RankedTrack> ranking;
+  ranking.reserve(model.schema.tracks.size());
   for (const TrackInfo& track : model.schema.tracks) {
     ranking.push_back({track.name, sums[ranking.size()]});
   }

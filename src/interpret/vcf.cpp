@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cctype>
 #include <new>
-#include <optional>
 
 #include <fmt/core.h>
 
@@ -46,7 +45,7 @@ bool is_spelt_out(const std::string& allele) {
 /// Text goes through the reader of all tables on its way to htslib, and so may be saved in as many
 /// ways as they.
 struct VcfReader::Source {
-  std::optional<TableReader> text;
+  std::unique_ptr<TableReader> text;
   Owned<htsFile> binary;
   Owned<bcf_hdr_t> header;
   Owned<bcf1_t> record{bcf_init()};
@@ -55,7 +54,7 @@ struct VcfReader::Source {
 VcfReader::VcfReader(const fs::path& path) : path_(path), source_(std::make_unique<Source>()) {
   hts_set_log_level(HTS_LOG_OFF);
   if (format_extension(path) != ".bcf") {
-    source_->text.emplace(path);
+    source_->text = std::make_unique<TableReader>(path);
     source_->header.reset(bcf_hdr_init("w"));
     if (!source_->header || bcf_hdr_sync(source_->header.get()) != 0) throw std::bad_alloc();
     return;

@@ -20,7 +20,8 @@ struct Draw {
   std::size_t left = 0;
 
   bool takes(RandomKey key) {
-    const bool taken = left > 0 && key.below(left--) < wanted;
+    if (left == 0) return false;
+    const bool taken = key.below(left--) < wanted;
     if (taken) --wanted;
     return taken;
   }

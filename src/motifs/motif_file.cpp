@@ -86,7 +86,7 @@ class MotifReader {
     if (number && *number >= 0 && *number < 1e15) return *number;
     if (index >= words_.size()) lines_.fail(excerpt(line_) + " is cut short", mend);
     lines_.fail(excerpt(word(index)) + " is not a count or a share",
-                "give matrices of counts or probabilities, with a point for decimals");
+                std::string(formats) + ", as counts or shares with a point for decimals");
   }
 
   /// The line after its first `skip` letters, as an id and perhaps a name.
@@ -116,6 +116,9 @@ class MotifReader {
     for (Column& column : motif.columns) {
       const double total = std::accumulate(column.begin(), column.end(), 0.0);
       if (total > 1.5) motif.sites = std::max(motif.sites, total);
+      // To the six decimals of a MEME file, so that each format of a database gives one result.
+      if (std::abs(total - 1) > 1e-4) column = normalised(column);
+      for (double& share : column) share = std::nearbyint(share * 1e6);
       column = normalised(column);
     }
     columns_ += motif.columns.size();
