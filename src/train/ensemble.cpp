@@ -84,13 +84,15 @@ Parts gather_parts(const std::vector<fs::path>& runs) {
     const RunFolder folder(run);
     const RunIdentity own = folder.identity();
     if (own.data_id != parts.identity.data_id) parts.identity.data_id.clear();
-    if (own.settings.at("train.threshold") == "f1")
+    if (own.settings.at("train.threshold") == "f1") {
       parts.identity.settings["train.threshold"] = "f1";
+    }
     for (const fs::path& member : folder.member_runs()) {
       const fs::path& place =
           parts.identity.members.emplace_back(fs::weakly_canonical(fs::absolute(member)));
-      if (!seen.insert(place).second)
+      if (!seen.insert(place).second) {
         throw InputError(member, "is given twice", "name each run once");
+      }
     }
     std::ranges::move(load_ensemble(run).members, std::back_inserter(parts.networks));
   }
@@ -108,9 +110,9 @@ Json validate(Ensemble& model, const RunIdentity& identity, const ShardSet& wind
   if (identity.settings.at("train.threshold") == "f1") model.thresholds = best_thresholds(scores);
   Json summary = {{"valid", validation_figures(measure_scores(scores, model.thresholds))}};
   for (std::size_t index = 0; const SavedModel& network : model.members) {
-    const EpochRecord alone = measure_scores(scores_of(Ensemble({network})), network.thresholds);
+    const EpochRecord own = measure_scores(scores_of(Ensemble({network})), network.thresholds);
     summary["members"].push_back(
-        {{"run", identity.members.at(index++)}, {"valid", validation_figures(alone)}});
+        {{"run", identity.members.at(index++)}, {"valid", validation_figures(own)}});
   }
   return summary;
 }
@@ -161,8 +163,8 @@ Json join_runs(const std::vector<fs::path>& runs, const fs::path& data, const fs
   require_labels(model.schema, dataset);
   parts.identity.data_folder = dataset.folder();
   if (dataset.manifest().id != parts.identity.data_id) parts.identity.data_id.clear();
-  const Json summary = validate(model, parts.identity, ShardSet(dataset, Split::Valid, 0),
-                                resolve(compute, world), world);
+  Json summary = validate(model, parts.identity, ShardSet(dataset, Split::Valid, 0),
+                          resolve(compute, world), world);
   world.on_root([&] {
     StagedPath staged(output);
     {
