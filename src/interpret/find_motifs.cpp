@@ -214,13 +214,13 @@ std::string motifs_to_text(const Json& summary) {
   std::string text = fmt::format(
       "{} motifs in {} clusters, from {} positive windows\n"
       "left out of {} kernels: {} dead, {} with too few sites\n\n"
-      "{:<20}{:>10}{:>7}{:>7}  {:<17}{}\n",
+      "{:<20}{:>10}{:>7}{:>7}  {:<19}{}\n",
       motifs.size(), count("clusters"), count("positives"), count("kernels"), count("dead_kernels"),
       count("rare_kernels"), "motif", "gradient", "ratio", "sites", "consensus",
       summary["database"].is_null() ? "" : "matches (q)");
   for (std::size_t rank = 0; rank < std::min(shown, motifs.size()); ++rank) {
     const Json& motif = motifs[rank];
-    text += fmt::format("{:<20}{:>10.4f}{:>7.2f}{:>7}  {:<16}", motif["motif"].get<std::string>(),
+    text += fmt::format("{:<20}{:>10.4f}{:>7.2f}{:>7}  {:<18}", motif["motif"].get<std::string>(),
                         motif["gradient_importance"].get<double>(),
                         motif["activation_ratio"].get<double>(), motif["sites"].get<int>(),
                         motif["consensus"].get<std::string>());
