@@ -45,7 +45,7 @@ def compare_with_bedtools(megabases: int, work: Path, options: argparse.Namespac
         return measure([*settings, "sh", "-ec", script]).wall
 
     work.mkdir()
-    every = max(megabases // 100, 1)  # At most 25,000 sites.
+    every = max(megabases // 30, 1)  # Larger genomes do not get ever more sites.
     shell(f"""
         "$locusfit" simulate -o in --length {megabases * 10**6 // 4} --tracks 2
         mv in/genome.fa.gz bgzip.fa.gz; zcat bgzip.fa.gz > plain.fa; gzip -1 < plain.fa > gzip.fa.gz

@@ -17,28 +17,41 @@ struct Composition {
   bool has_unknown = false;
 };
 
-/// Nothing is unknown, and GC content is 0, in a genome without sequence.
-std::vector<Composition> measure(const std::vector<Window>& windows, const WindowSet& set,
+Composition composition_of(std::span<const Base> bases) {
+  constexpr std::size_t step = 240;  // Counted in bytes, so that a vector counts many bases.
+  int gc = 0;
+  int unknown = 0;
+  for (std::size_t first = 0; first < bases.size(); first += step) {
+    std::uint8_t some_gc = 0;
+    std::uint8_t some_unknown = 0;
+    for (const Base base : bases.subspan(first, std::min(step, bases.size() - first))) {
+      some_gc += static_cast<std::uint8_t>(base - 1) < 2 ? 1 : 0;  // C and G are 1 and 2.
+      some_unknown += base == unknown_base ? 1 : 0;
+    }
+    gc += some_gc;
+    unknown += some_unknown;
+  }
+  const int known = std::max<int>(std::ssize(bases) - unknown, 1);
+  return {(100 * gc + known / 2) / known, unknown > 0};
+}
+
+/// Of windows in the genome's order; those that abut are read together. Nothing is unknown, and GC
+/// content is 0, in a genome without sequence.
+std::vector<Composition> measure(std::span<const Window> windows, const WindowSet& set,
                                  const Team& team) {
   if (!set.genome.has_sequence()) return std::vector<Composition>(windows.size());
-  return team.collect<Composition>(windows.size(), [&](std::size_t index, auto& results) {
-    const Interval place = set.place(windows[index]);
-    int gc = 0;
-    int unknown = 0;
-    const std::vector<Base> bases = set.genome.fetch(place.chromosome, place.start, place.end);
-    for (std::size_t first = 0; first < bases.size(); first += 240) {
-      std::uint8_t some_gc = 0;  // A byte each, so that a vector counts many bases.
-      std::uint8_t some_unknown = 0;
-      for (const Base base :
-           std::span(bases).subspan(first, std::min<std::size_t>(240, bases.size() - first))) {
-        some_gc += base == 1 || base == 2 ? 1 : 0;
-        some_unknown += base == unknown_base ? 1 : 0;
+  const std::size_t length = set.schema.window;
+  const std::size_t batches = windows.size() / (1 + (1 << 16) / length) + 1;
+  return team.collect<Composition>(batches, [&](std::size_t batch, auto& results) {
+    const Range mine = share_of(windows.size(), batch, batches);
+    for (std::size_t next = mine.begin; next < mine.end;) {
+      Interval stretch = set.place(windows[next++]);
+      while (next < mine.end && stretch.absorb(set.place(windows[next]))) ++next;
+      const auto bases = set.genome.fetch(stretch.chromosome, stretch.start, stretch.end);
+      for (std::size_t first = 0; first < bases.size(); first += length) {
+        results.push_back(composition_of(std::span(bases).subspan(first, length)));
       }
-      gc += some_gc;
-      unknown += some_unknown;
     }
-    const int known = std::max(set.schema.window - unknown, 1);
-    results.push_back({(100 * gc + known / 2) / known, unknown > 0});
   });
 }
 
@@ -58,7 +71,6 @@ std::vector<Window> list_candidates(const IntervalSet& room, int window, std::in
       candidates.push_back({part.chromosome, part.start + offset});
     }
   }
-  key.at("order").shuffle(std::span(candidates));
   return candidates;
 }
 
@@ -107,13 +119,17 @@ void draw_negatives(const PrepareConfig& config, const IntervalSet& room, const 
                     WindowSet& set) {
   const RandomKey key = RandomKey(config.seed).at("negatives");
   std::vector<Window> positives = set.windows;
-  key.at("positives").shuffle(std::span(positives));
   const std::int64_t wanted = std::llround(config.negative_ratio * double(positives.size()));
   if (wanted == 0) return;
   team.world.together([&] { require_few_enough(wanted + std::ssize(positives)); });
-  const std::vector<Window> candidates = list_candidates(room, set.schema.window, wanted, key);
-  const std::vector<Composition> targets = measure(positives, set, team);
-  const std::vector<Composition> offers = measure(candidates, set, team);
+  std::vector<Window> candidates = list_candidates(room, set.schema.window, wanted, key);
+  std::vector<Composition> targets = measure(positives, set, team);
+  std::vector<Composition> offers = measure(candidates, set, team);
+  // One key shuffles two lists of one length alike.
+  key.at("positives").shuffle(std::span(positives));
+  key.at("positives").shuffle(std::span(targets));
+  key.at("order").shuffle(std::span(candidates));
+  key.at("order").shuffle(std::span(offers));
 
   const auto shelf = [&](Composition window) { return config.match_gc ? window.gc_percent : 0; };
   Stock stock(candidates.size());

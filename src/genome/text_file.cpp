@@ -49,7 +49,8 @@ bool LineReader::refill() {
   buffer_.erase(0, std::exchange(position_, 0));
   const std::size_t kept = buffer_.size();
   buffer_.resize(kept + chunk);
-  const ssize_t count = bgzf_read(file_.get(), &buffer_[kept], chunk);
+  const auto read = file_->is_compressed ? bgzf_read : bgzf_raw_read;  // Which spares a copy.
+  const ssize_t count = read(file_.get(), &buffer_[kept], chunk);
   const bool may_be_cut = count == 0 && is_bgzip(*file_) && file_->mt == nullptr;
   if (count < 0 || (may_be_cut && !file_->last_block_eof)) throw_damaged(path_);
   buffer_.resize(kept + count);
