@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "genome/fasta.hpp"
