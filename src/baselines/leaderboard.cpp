@@ -87,8 +87,8 @@ Leaderboard rank_baselines(std::span<const BaselineSet> sets, std::span<const Co
   for (const BaselineSet& set : sets) {
     for (std::size_t i = 0; i < entrants.size(); ++i) entrants[i].add(set.models.at(i));
   }
-  std::ranges::stable_sort(entrants, std::greater(), [](const Entrant& entrant) {
-    return std::fmax(entrant.ranked.tuned_auc, 0);
+  std::ranges::sort(entrants, {}, [](const Entrant& entrant) {
+    return std::pair(-std::fmax(entrant.ranked.tuned_auc, 0), entrant.ranked.name);
   });
   if (!networks.empty()) entrants.emplace(entrants.begin());
   for (const Contender& network : networks) entrants.front().add({"network", network});

@@ -21,6 +21,7 @@ Html split_table(const Manifest& manifest) {
                     with_share(info.positives(), info.samples())});
     if (!manifest.schema.per_base) continue;
     std::vector<std::string> shares;
+    shares.reserve(info.label_bases.size());
     for (const std::int64_t bases : info.label_bases) {
       shares.push_back(with_share(bases, info.scored_bases));
     }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include "comm/node.hpp"
 #include "kernels/kernels.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 /// One word of a shell command, whatever the path holds.
 std::string shell_word(const fs::path& path) {
-  const std::string text = fs::absolute(path).lexically_normal();
+  std::string text = fs::absolute(path).lexically_normal();
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::string_view("/._-").find(letter) != std::string::npos;
   };
@@ -58,6 +59,13 @@ Html command(const char* name, const RunIdentity& identity, const std::string& o
               shell_word(identity.data_folder), output);
 }
 
+std::string training_program(const fs::path& run) {
+  std::string version;
+  read_json(run / "run.json", "restore it from a copy",
+            [&](const Json& json) { version = json.value("program", "not recorded"); });
+  return version;
+}
+
 void add_run(Page& page, const fs::path& run, const RunIdentity& identity) {
   const auto lies_within = [&](const fs::path& member) {
     return member.parent_path().parent_path() == run;
@@ -94,7 +102,8 @@ void add_repeating(Page& page, const fs::path& run, const Board* sweep,
                   command("sweep", identity, "grid"), config_text(grid_values(*sweep))));
   }
   page.add(table({"Version", ""},
-                 {{"locusfit, which wrote this page", LOCUSFIT_VERSION},
+                 {{"locusfit that trained the model", training_program(run)},
+                  {"locusfit that wrote this page", LOCUSFIT_VERSION},
                   {"Its compiler", __VERSION__},
                   {"Its vector kernels", kernels::default_set().name},
                   {"Its MPI", mpi_version()},

@@ -18,8 +18,10 @@ Plot importance_plot(const Json& ranking, const std::set<std::string>& selected)
     names.push_back(text_at(ranking.at(i), "track"));
     values.push_back(number_at(ranking.at(i), "importance"));
   }
-  values.push_back(0);
-  Plot plot("The most important tracks", Axis::spanning("Importance", values),
+  // Useless tracks scatter around 0, which is no reason to extend the axis below it.
+  const double most = values.empty() ? 0 : values.front();
+  const double least = values.empty() || values.back() > -0.02 * most ? 0 : values.back();
+  Plot plot("The most important tracks", Axis::spanning("Importance", std::array{least, 0.0, most}),
             Axis::categories(names), Width::Half);
   for (std::size_t i = 0; i < names.size(); ++i) {
     plot.bar(static_cast<double>(i), values[i],

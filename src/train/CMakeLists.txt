@@ -15,3 +15,5 @@ locusfit_library(
   PUBLIC locusfit_infer
   PRIVATE Boost::headers)
 target_include_directories(locusfit_train PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_source_files_properties(run_folder.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOCUSFIT_VERSION="${PROJECT_VERSION}")

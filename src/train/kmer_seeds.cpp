@@ -6,24 +6,21 @@
 #include <numeric>
 #include <utility>
 
+#include "core/kmers.hpp"
+
 namespace locusfit {
 namespace {
 
 constexpr int longest_word = 6;
 constexpr std::size_t most_bases = 50'000'000;  // Enough to rank all 4,096 words.
 
-/// Words of `length` bases are numbers in base 4, with the first base as the highest digit.
+/// The k-mers of one length.
 struct Words {
   int length;
 
-  [[nodiscard]] unsigned count() const { return 1U << (2 * length); }
+  [[nodiscard]] unsigned count() const { return kmer_count(length); }
   [[nodiscard]] Base base(unsigned word, int place) const {
     return (word >> (2 * (length - 1 - place))) & 3;
-  }
-  [[nodiscard]] unsigned other_strand(unsigned word) const {
-    unsigned other = 0;
-    for (int place = length; place-- > 0;) other = 4 * other + complement(base(word, place));
-    return other;
   }
   /// Whether they differ in one base at most, or are equal where they overlap after a shift by one.
   [[nodiscard]] bool similar(unsigned a, unsigned b) const {
@@ -46,20 +43,16 @@ std::vector<double> contrasts(const ShardSet& training, Words words) {
       const int positive = shard->is_positive(row) ? 1 : 0;
       ++totals.at(positive);
       ++window;
-      unsigned word = 0;
-      int known = 0;
-      for (const Base base : shard->stored_bases(row).subspan(schema.flank, schema.window)) {
-        word = (4 * word + base % 4) % words.count();
-        known = base == unknown_base ? 0 : known + 1;
-        if (known < words.length || std::exchange(last_holder[word], window) == window) continue;
-        ++holders[word][positive];
-      }
+      const auto bases = shard->stored_bases(row).subspan(schema.flank, schema.window);
+      for_each_kmer(bases, words.length, [&](unsigned word) {
+        if (std::exchange(last_holder[word], window) != window) ++holders[word][positive];
+      });
     }
   }
   const double share = totals[1] / (totals[0] + totals[1]);
   std::vector<double> scores(words.count());
   for (unsigned word = 0; word < words.count(); ++word) {
-    const unsigned other = words.other_strand(word);
+    const unsigned other = other_strand(word, words.length);
     const double positives = holders[word][1] + holders[other][1];
     const double all = positives + holders[word][0] + holders[other][0];
     scores[word] = std::abs(positives - share * all) / std::sqrt(share * (1 - share) * all + 1);

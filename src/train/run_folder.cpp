@@ -113,6 +113,7 @@ void RunFolder::begin(const RunIdentity& identity) const {
   fs::remove(path_ / summary_file);
   Json json = {{"format", "locusfit-run"},
                {"version", run_format_version},
+               {"program", LOCUSFIT_VERSION},
                {"data", fs::weakly_canonical(fs::absolute(identity.data_folder))},
                {"data_id", identity.data_id},
                {"settings", identity.settings}};

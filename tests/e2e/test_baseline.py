@@ -17,6 +17,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 
 K = 3
 OTHER_STRAND = str.maketrans("ACGT", "TGCA")
@@ -87,8 +88,9 @@ class Fitted:
         return float(self.printed["models"][model]["settings"][0].partition("=")[2])
 
     def peer(self, model, features):
-        model.fit(features[self.train], self.labels[self.train])
-        return model.predict_proba(features[~self.train])[:, 1]
+        with threadpool_limits(1):  # On so few windows, threads only wait for each other.
+            model.fit(features[self.train], self.labels[self.train])
+            return model.predict_proba(features[~self.train])[:, 1]
 
 
 @pytest.fixture(scope="module")

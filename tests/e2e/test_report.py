@@ -112,6 +112,8 @@ def test_a_runs_page_has_the_figures_of_the_other_commands(run, locusfit, tmp_pa
 def test_the_pages_config_and_command_train_the_same_model(run, locusfit, tmp_path):
     page = report(locusfit, run, tmp_path / "report.html")
     command, config = map(text_of, page.section("repeating").iter("pre"))
+    version = locusfit("--version").stdout.split()[1]
+    assert page.tables("repeating")[0][0][""] == version
     (tmp_path / "again.ini").write_text(config)
     locusfit(*shlex.split(command)[1:], cwd=tmp_path)
     assert (tmp_path / "again/model.h5").read_bytes() == (run / "model.h5").read_bytes()
