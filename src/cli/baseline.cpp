@@ -70,6 +70,7 @@ void baseline_command(const Arguments& arguments) {
   const Split split = parse_split(split_name);
 
   std::vector<Dataset> data;
+  data.reserve(folders.size());
   for (std::size_t i = 0; i < folders.size(); ++i) {
     data.push_back(runs.empty() ? Dataset(folders[i]) : open_run_data(runs[i], folders[i]));
   }
