@@ -76,8 +76,8 @@ void add_summary(Page& page, const fs::path& folder, const Json& summary) {
                   counted(further.size(), "motif"), table(headings, further)));
   }
   page.add_note(
-      "Importance is the gradient of the score times the kernel's activations. The ratio is that "
-      "of its highest activations in positive windows to those in negative ones.");
+      "Importance is the kernel's share of the gap in score between positive and negative windows, "
+      "by gradient times activation. The ratio is that of its highest activations in the two.");
 }
 
 }  // namespace
