@@ -1,11 +1,13 @@
 """Omics tracks, from their files into the shards."""
 
 import gzip
+import html
 
 import numpy as np
 import pyBigWig
 import pytest
 from prepared import GENOME, SITES, table
+from study import SMALL_ZDNA, options
 
 LENGTHS = {name: len(bases) for name, bases in GENOME.items()}
 
@@ -102,3 +104,20 @@ def test_faulty_tracks_are_refused(desk):
         (desk.folder / "absent.bw", "absent.bw: No such file"),
     ]:
         assert message in desk.refusal(*tiled(desk, track))
+
+
+def test_degenerate_and_oddly_named_tracks_reach_a_report_as_numbers_and_text(locusfit, desk):
+    desk.file("t/<b>x<b>.bedGraph", table((name, 0, end, 4) for name, end in LENGTHS.items()))
+    desk.file("t/a;b.bedGraph", "chr2L 0 9 NaN\n")
+    desk.file("t/é sites.bed", table(SITES))
+    data, run = desk.prepare(*tiled(desk, desk.folder / "t")).folder, desk.folder / "run"
+    small = options(SMALL_ZDNA | {"train.epochs": 2})
+    summary = locusfit.json("train", "-c", "zdna", "--data", data, "-o", run, *small)
+    assert np.isfinite(summary["valid"]["loss"])
+
+    locusfit("select-tracks", run, "--counts", 2, "--tolerance", 1)
+    picked = desk.prepare(*tiled(desk, desk.folder / "t", run / "tracks/selected.txt"))
+    assert len(picked.schema["tracks"]) == 2
+    locusfit("report", run, "-o", desk.folder / "report.html")
+    page = (desk.folder / "report.html").read_text()
+    assert "<b>x<b>" in html.unescape(page) and "<b>x" not in page
