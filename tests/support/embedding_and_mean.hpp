@@ -21,7 +21,7 @@ inline std::vector<ModelSpec> models_with_embedding_and_mean(RandomCase& random)
           .lstm_units = random.between(1, 20),
           .track_channels = random.between(0, 5),
           .kmer = kmer,
-          .segments = random.between(models.size() % 3 == 0 ? 0 : 1, 9),
+          .segments = models.size() % 4 == 2 ? 0 : random.between(9, 15),
           .head = std::array{"mean", "flatten", "max"}.at(models.size() % 3)};
       models.push_back(build_model(settings, {random.between(90, 150), true, kmer > 0 ? 0 : 2}, 2));
     }
