@@ -200,7 +200,7 @@ def test_a_config_as_people_save_it_gives_the_same_run(study, tmp_path):
         ("[train]\n\nbatch = many\n", "bad.ini:3: train.batch cannot be"),
         ("[train]\nlearning_rate = 0,01\n", "only a sweep takes commas"),
         ("[train]\nseed = 1\nseed = 2\n", "bad.ini:3:"),
-        ("epochs = 3\n", "put keys under"),
+        ("epochs = 3\n", "did you mean 'train.epochs'"),
         ("[model]\nkernel_length = 300\n", "used up by layer 2"),
         ("[model]\narchitecture = zdna\n", "--labels and --tile"),
     ],
