@@ -26,6 +26,10 @@ if(LOCUSFIT_ENGINE_ONLY)
   return()
 endif()
 
+# The end-to-end tests build it outside the tree. This gives the linters its compile command.
+add_executable(score_example EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/score/score.cpp)
+target_link_libraries(score_example PRIVATE locusfit_api)
+
 foreach(folder genome store data_prep metrics data baselines sweep motifs interpret report)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
     locusfit_test(${folder} locusfit_${folder} GTest::gmock)

@@ -2,7 +2,8 @@
 add_library(locusfit_api SHARED predictor.cpp)
 target_link_libraries(locusfit_api PRIVATE locusfit_infer)
 target_link_options(locusfit_api PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_include_directories(locusfit_api INTERFACE $<INSTALL_INTERFACE:include>)
+target_include_directories(locusfit_api INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
 target_compile_features(locusfit_api INTERFACE cxx_std_17)
 set_target_properties(locusfit_api PROPERTIES OUTPUT_NAME locusfit EXPORT_NAME locusfit SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -47,7 +47,7 @@ inline std::string did_you_mean(std::string_view word, const std::vector<std::st
     const bool shortened = typed.size() >= 3 && meant.starts_with(typed);
     if (distance < least && (shortened || 3 * distance.first <= typed.size() + 1)) {
       least = distance;
-      fix = "did you mean '" + prefix + choice + "'?";
+      fix.assign("did you mean '").append(prefix).append(choice).append("'?");
     }
   }
   return fix;
