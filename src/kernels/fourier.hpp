@@ -96,4 +96,22 @@ template <bool Transposed, int Size = frequencies, int Angle = full_turn / 4>
   }
 }
 
+[[gnu::flatten]] inline void drop_noise(float* planes, Stride plane, float* taps, int count,
+                                        int width) {
+  constexpr float rounding_error = 0x1p-21F;  // A bound, against a column's largest plane.
+  const auto magnitude = [](Floats value) { return maximum(value, -value); };
+  for (int column = 0; column < width; column += lanes) {
+    Floats largest{};
+    for (int p = 0; p < Tile::planes; ++p) {
+      float* const at = planes + p * plane + column;
+      largest = maximum(largest, magnitude(load(at)));
+      store(at, Floats{});
+    }
+    for (Stride tap = 0; tap < count; ++tap) {
+      float* const at = taps + tap * width + column;
+      store(at, magnitude(load(at)) < rounding_error * largest ? Floats{} : load(at));
+    }
+  }
+}
+
 }  // namespace locusfit::kernels::KERNEL_SET

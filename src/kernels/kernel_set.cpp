@@ -28,6 +28,7 @@ extern constinit const KernelSet set = {
     .add_column_sums = add_column_sums,
     .spread = spread,
     .gather = gather,
+    .drop_noise = drop_noise,
     .list_nonzeros = list_nonzeros,
     .add_listed_rows = add_listed_rows,
     .activate = activate,

@@ -133,6 +133,9 @@ struct KernelSet {
   void (*spread)(const Tile&, const float* rows, float* planes);
   /// The transpose of `spread`, plus `bias`. Without a bias it adds to the rows.
   void (*gather)(const Tile&, const float* planes, const float* bias, float* rows);
+  /// Zeroes `planes`, and those values of `taps` [count, width], which were summed from them, that
+  /// are no larger than that sum's rounding error.
+  void (*drop_noise)(float* planes, Stride plane, float* taps, int count, int width);
 
   /// Lists a contiguous matrix's non-zeros by row (offset: column * column_scale) and by column
   /// (offset: row * row_scale). Returns false, with no lists, if there are more than `limit`.

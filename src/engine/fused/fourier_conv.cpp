@@ -158,7 +158,9 @@ class FourierConv final : public Operator {
                                .b_panel = context_.kernels.panel,
                                .c = worker.gradient.data() + weight_,
                                .c_row = matrix_});
-    std::fill_n(gradient(worker), Tile::planes * weight_plane(), 0.0F);
+    // A gradient that should be exactly zero must be: Adam would scale noise up to whole steps.
+    context_.kernels.drop_noise(gradient(worker), weight_plane(), worker.gradient.data() + weight_,
+                                geometry_.taps, static_cast<int>(matrix_));
   }
 
  private:
