@@ -34,8 +34,8 @@ void evaluate_command(const Arguments& arguments) {
   const World& world = World::launched();
   const Evaluation evaluation =
       calls ? evaluate_calls(subject, Dataset(data), parse_split(split), compute.threads, world)
-            : evaluate_model(strands.load(subject), open_run_data(subject, data), parse_split(split),
-                             compute, world);
+            : evaluate_model(strands.load(subject), open_run_data(subject, data),
+                             parse_split(split), compute, world);
   if (!world.is_root()) return;
   if (json) return print_json(evaluation_to_json(evaluation));
   std::cout << evaluation_to_text(evaluation);

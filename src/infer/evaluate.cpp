@@ -23,9 +23,8 @@ Evaluation evaluate(Scorer& scorer, const Thresholds& thresholds, const Dataset&
     throw InputError(data.folder(), fmt::format("has no {} windows", split_name(split)),
                      "choose another --split");
   }
-  Evaluation result{.split = split,
-                    .labels = data.schema().labels,
-                    .scores = score_split(scorer, shards, world)};
+  Evaluation result{
+      .split = split, .labels = data.schema().labels, .scores = score_split(scorer, shards, world)};
   const SplitScores& scores = result.scores;
   ThreadPool pool(threads);
   result.windows = assess(scores.windows, thresholds.window, pool);

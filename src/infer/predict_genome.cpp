@@ -82,7 +82,11 @@ IntervalSet read_regions(const fs::path& path, const Chromosomes& chromosomes) {
 class Scanner {
  public:
   Scanner(const GenomeWindows& windows, const IntervalSet& regions, Grid grid, Scorer& scorer)
-      : schema_(windows.schema()), windows_(windows), regions_(regions), grid_(grid), scorer_(scorer) {}
+      : schema_(windows.schema()),
+        windows_(windows),
+        regions_(regions),
+        grid_(grid),
+        scorer_(scorer) {}
 
   /// Calls `body(cells)` for all cells that touch a region, `count` at a time.
   template <typename Body>
@@ -184,7 +188,8 @@ void predict_genome(const Ensemble& model, const GenomeScan& scan, const Compute
   std::unique_ptr<IntervalSet> regions;
   world.together([&] {
     windows = std::make_unique<GenomeWindows>(schema, scan.sources, options.threads);
-    regions = std::make_unique<IntervalSet>(read_regions(scan.regions, windows->genome().chromosomes()));
+    regions =
+        std::make_unique<IntervalSet>(read_regions(scan.regions, windows->genome().chromosomes()));
   });
   EnsembleScorer scorer(model, windows->schema(), options);
   const Scanner scanner(*windows, *regions, grid, scorer);

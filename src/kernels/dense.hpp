@@ -145,7 +145,8 @@ template <int First, int... Lane>
 }
 
 /// log2(lanes) perfect shuffles transpose a square of vectors.
-[[gnu::flatten]] inline void transpose(const float* from, int rows, int width, Stride row, float* to, Stride to_row) {
+[[gnu::flatten]] inline void transpose(const float* from, int rows, int width, Stride row,
+                                       float* to, Stride to_row) {
   constexpr auto all = std::make_integer_sequence<int, lanes>{};
   for (int i = 0; i < rows; i += lanes) {
     for (int j = 0; j < width; j += lanes) {

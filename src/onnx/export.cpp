@@ -166,16 +166,18 @@ class NetworkExporter {
     };
     std::vector<float> digits;
     for (int base = 0; base < 4; ++base) {
-      for (int place = length; place-- > 0;) digits.push_back(static_cast<float>(base << (2 * place)));
+      for (int place = length; place-- > 0;)
+        digits.push_back(static_cast<float>(base << (2 * place)));
     }
-    const std::string words = graph_.apply(
-        "Cast", {reshape(weigh(digits), {-1, stage.raw.steps})}, {{"to", OnnxGraph::int64_type}});
+    const std::string words = graph_.apply("Cast", {reshape(weigh(digits), {-1, stage.raw.steps})},
+                                           {{"to", OnnxGraph::int64_type}});
     const std::string table = weights(stage.weight, {1 << (2 * length), stage.width});
     const auto all_but_one = static_cast<float>(length - 1);
-    const std::string known = graph_.apply(
-        "Relu", {graph_.apply("Sub", {weigh(std::vector<float>(digits.size(), 1)),
-                                      graph_.constant({&all_but_one, 1}, {})})});
-    return graph_.apply("Mul", {transpose(graph_.apply("Gather", {table, words}), {0, 2, 1}), known});
+    const std::string known =
+        graph_.apply("Relu", {graph_.apply("Sub", {weigh(std::vector<float>(digits.size(), 1)),
+                                                   graph_.constant({&all_but_one, 1}, {})})});
+    return graph_.apply("Mul",
+                        {transpose(graph_.apply("Gather", {table, words}), {0, 2, 1}), known});
   }
 
   std::string conv(const Stage& stage, const std::string& x) {

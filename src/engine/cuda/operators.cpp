@@ -61,8 +61,8 @@ class InputConv final : public Operator {
 
  private:
   [[nodiscard]] gpu::BaseConv bases(const PackedBatch& batch) const {
-    return {sweep_of(context_, stage_, stage_.taps, stage_.weight.size > 0 ? stage_.width : 0), batch.bases,
-            stage_.input.steps};
+    return {sweep_of(context_, stage_, stage_.taps, stage_.weight.size > 0 ? stage_.width : 0),
+            batch.bases, stage_.input.steps};
   }
   [[nodiscard]] gpu::RunConv runs(const PackedBatch& batch) const {
     return {sweep_of(context_, stage_, stage_.track_taps, stage_.track_width),

@@ -60,7 +60,8 @@ void average_and_activate(cudaStream_t stream, const Sweep& sweep, Steps input,
                           const Activation& activation) {
   activate_from(stream, activation, [=] __device__(int n, int step, int channel) {
     float sum = 0;
-    for (int tap = 0; tap < sweep.length; ++tap) sum += input(n, step * sweep.stride + tap, channel);
+    for (int tap = 0; tap < sweep.length; ++tap)
+      sum += input(n, step * sweep.stride + tap, channel);
     return sum / static_cast<float>(sweep.length);
   });
 }
