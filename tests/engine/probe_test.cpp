@@ -23,6 +23,7 @@ TEST(Probe, MatchesPredictionAndAutograd) {
     const std::vector<float> logits = reference.predict(batch);
     reference.differentiate(batch);
     std::vector<float> slopes;
+    slopes.reserve(logits.size());
     for (std::size_t i = 0; i < logits.size(); ++i) {
       slopes.push_back(batch.weights[i / spec.labels] *
                        (probability(logits[i]) - batch.targets[i]));
