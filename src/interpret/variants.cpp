@@ -17,9 +17,8 @@ namespace {
 
 std::vector<Base> to_bases(const std::string& letters) {
   std::vector<Base> bases(letters.size());
-  std::ranges::transform(letters, bases.begin(), [](char letter) {
-    return static_cast<Base>(std::min<std::size_t>(base_letters.find(letter), unknown_base));
-  });
+  std::ranges::transform(letters, bases.begin(),
+                         [](char letter) { return to_base(letter).value_or(unknown_base); });
   return bases;
 }
 
